@@ -10,10 +10,10 @@ from pathlib import Path
 
 import duckdb
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.home import Home
 from ethgraph.pipeline import labels
 from ethgraph.pipeline.setup import init
+from ethgraph.taxonomy import CATEGORIES
 
 FIRST_DAY = datetime(2025, 1, 1, tzinfo=UTC)
 

@@ -18,8 +18,6 @@ import pandas as pd
 
 from benchmarks.classifier_ablation import ablation
 from benchmarks.timing import work_folder
-from ethgraph.graph.build import build_snapshot
-from ethgraph.graph.members import select_members
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.home import Home
 from ethgraph.models import classifier
@@ -28,10 +26,12 @@ from ethgraph.models.classifier.evaluation import metrics_of
 from ethgraph.models.classifier.examples import CLASSES, Examples, examples_of
 from ethgraph.models.classifier.profiles import profiles_of
 from ethgraph.models.gate import MODEL, Metric, SkippedError
-from ethgraph.pipeline import imports, labels
+from ethgraph.pipeline import chain_files, labels
 from ethgraph.pipeline.setup import init
 from ethgraph.settings import Settings
 from ethgraph.settings.train import TrainSettings
+from ethgraph.snapshots.accounts import select_accounts
+from ethgraph.snapshots.build import build_snapshot
 from ethgraph.warehouse.window import Window, window
 from ethgraph.warehouse.writer import writer
 
@@ -42,7 +42,7 @@ COMPARED = ("accuracy", "macro_f1", "log_loss")
 
 def imported(name: str, work: Path) -> Home:
     home = init(Home(work / name), "files", "hour" if name == "blocks-2024" else "day")
-    imports.import_files(home, [DATA / name, DATA / "signatures.csv"])
+    chain_files.import_files(home, [DATA / name, DATA / "signatures.csv"])
     labels.import_files(home, [DATA / "labels.csv"])
     return home
 
@@ -50,7 +50,7 @@ def imported(name: str, work: Path) -> Home:
 def snapshot_of(home: Home, name: str, periods: slice = slice(None)) -> Snapshot:
     with writer(home) as db:
         chosen = Window(window(home).periods[periods])
-        select_members(home, db, chosen)
+        select_accounts(home, db, chosen)
         return build_snapshot(home, db, chosen, home.root / name)
 
 

@@ -15,7 +15,7 @@ from benchmarks.interfaces_airflow import time_airflow
 from benchmarks.timing import ethgraph, report, work_folder
 from ethgraph.home import Home
 from ethgraph.periods import Period
-from ethgraph.pipeline import imports
+from ethgraph.pipeline import chain_files
 from ethgraph.pipeline.setup import init
 from ethgraph.publish.reader import open_published
 from ethgraph.sources import simulator
@@ -81,7 +81,7 @@ def time_commands(folder: Path, home: Home) -> tuple[dict[str, float], list[str]
     run("restore", "restore", folder / "backup.tar", at=copy)
     if registry.rollback_targets(registry.runs(copy)):
         run("rollback", at=copy)
-    run("imports remove", "imports", "remove", imports.imported(copy)[-1].id, at=copy)
+    run("imports remove", "imports", "remove", chain_files.imported(copy)[-1].id, at=copy)
     shutil.rmtree(copy.root)
     return seconds, [contract, wallet]
 

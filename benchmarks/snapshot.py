@@ -14,14 +14,14 @@ from ethgraph.pipeline.ingest import ingest
 
 
 def ours(home: Home, target: Path) -> tuple[float, int]:
-    from ethgraph.graph.build import build_snapshot
-    from ethgraph.graph.members import select_members
+    from ethgraph.snapshots.accounts import select_accounts
+    from ethgraph.snapshots.build import build_snapshot
     from ethgraph.warehouse.window import window
     from ethgraph.warehouse.writer import writer
 
     started = time.perf_counter()
     with writer(home) as db:
-        select_members(home, db, window(home))
+        select_accounts(home, db, window(home))
         snapshot = build_snapshot(home, db, window(home), target)
     return time.perf_counter() - started, len(snapshot.graph.edges)
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ethgraph.errors import EthgraphError
-from ethgraph.resources import SQL, sql
+from ethgraph.resources import SQL
 
 MANIFEST = "manifest.json"
+MODEL_FORMAT = 2
 
 
 class DamagedError(EthgraphError):
@@ -27,13 +28,13 @@ def refuse_newer(path: Path, found: int, current: int) -> None:
 def upgrades(store: str, path: Path, found: int, current: int) -> list[str]:
     """The scripts that bring a store from format `found` to `current`.
 
-    A new store, at format 0, gets every file of `sql/STORE/schema/`. An older one gets
-    `sql/STORE/migrations/N.sql` for each later format N.
+    A new store, at format 0, gets every file of `sql/STORE/schema/`. An older one gets every file
+    of `sql/STORE/migrations/N/` for each later format N. Both go in order of name.
     """
     refuse_newer(path, found, current)
-    if found == 0:
-        return [sql(f"{store}/schema/{file.stem}") for file in sorted((SQL / store / "schema").glob("*.sql"))]
-    return [sql(f"{store}/migrations/{version}") for version in range(found + 1, current + 1)]
+    folders = [f"migrations/{version}" for version in range(found + 1, current + 1)] if found else ["schema"]
+    files = [file for folder in folders for file in sorted((SQL / store / folder).glob("*.sql"))]
+    return [file.read_text(encoding="utf-8") for file in files]
 
 
 def write_manifest(folder: Path, version: int, **facts: Any) -> None:
@@ -55,6 +56,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         if not (folder / name).is_file() or (folder / name).stat().st_size != size:
             raise DamagedError(folder, name)
     return manifest
+
+
+def is_outdated(model: Path) -> bool:
+    """Whether a model is from a release whose inputs no longer exist, so that it cannot be run."""
+    return bool(read_manifest(model)["format"] < MODEL_FORMAT)
 
 
 def open_manifest(folder: Path, current: int) -> dict[str, Any]:

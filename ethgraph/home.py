@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from ethgraph.chain import CHAINS, Chain
 from ethgraph.errors import EthgraphError
 from ethgraph.periods import LENGTHS
 
@@ -41,6 +42,10 @@ class Home:
         from ethgraph.settings import load  # pydantic would double the time of a lookup
 
         return load(self.settings_file)
+
+    @property
+    def chain(self) -> Chain:
+        return CHAINS[self.settings.chain]
 
     @property
     def period_length(self) -> timedelta:

@@ -1,12 +1,12 @@
 """Small simulated homes whose models train in seconds."""
 
-from ethgraph.graph.build import build_snapshot
-from ethgraph.graph.members import select_members
 from ethgraph.home import Home
 from ethgraph.pipeline import labels
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.setup import init
 from ethgraph.settings import merge
+from ethgraph.snapshots.accounts import select_accounts
+from ethgraph.snapshots.build import build_snapshot
 from ethgraph.warehouse.window import window
 from ethgraph.warehouse.writer import writer
 
@@ -26,5 +26,5 @@ def simulated_home(folder, period="hour", *, loaded=True, **settings):
 def snapshot_of(home, folder, as_of=None):
     with writer(home) as db:
         periods = window(home, as_of)
-        select_members(home, db, periods)
+        select_accounts(home, db, periods)
         return build_snapshot(home, db, periods, folder)

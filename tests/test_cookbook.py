@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from ethgraph.home import Home
-from ethgraph.pipeline import imports, labels
+from ethgraph.pipeline import chain_files, labels
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
 
@@ -92,7 +92,7 @@ def published(tmp_path_factory):
     ]
     (folder / "transactions.csv").write_text("\n".join(chain))
     (folder / "labels.csv").write_text("\n".join(map(",".join, [("address", "category", "dapp"), *LABELS])))
-    imports.import_files(home, [folder / "transactions.csv"])
+    chain_files.import_files(home, [folder / "transactions.csv"])
     labels.import_files(home, [folder / "labels.csv"])
     with duckdb.connect(shutil.copyfile(publish(home), folder / "copy.duckdb")) as db:
         yield db.execute(ADDITIONS)

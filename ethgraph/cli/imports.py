@@ -11,7 +11,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 
 if TYPE_CHECKING:
-    from ethgraph.sources.files.catalog import Import
+    from ethgraph.sources.landing.catalog import Import
 
 
 @click.command("import")
@@ -25,11 +25,11 @@ def import_(paths: tuple[Path, ...], as_json: bool) -> None:
     known by its columns. Transactions need at least hash, from_address, to_address, value (in wei) and
     block_timestamp. If any file is refused, none is imported.
     """
-    from ethgraph.pipeline import imports
+    from ethgraph.pipeline import chain_files
 
     home = Home.find()
-    intake = imports.import_files(home, paths, load=False)
-    waiting = imports.waiting(home)
+    intake = chain_files.import_files(home, paths, load=False)
+    waiting = chain_files.waiting(home)
     if as_json:
         added, known = ([_flat(item) for item in items] for items in (intake.added, intake.known))
         print_json(
@@ -52,7 +52,7 @@ def import_(paths: tuple[Path, ...], as_json: bool) -> None:
             say(f"Import {item.id}: {item.path}: {_summary(item)}")
         for line in waiting:
             say(f"Waiting: {line}")
-    imports.load_imported(home)
+    chain_files.load_imported(home)
 
 
 @click.group("imports", invoke_without_command=True)
@@ -62,7 +62,7 @@ def list_imports(context: click.Context, as_json: bool) -> None:
     """List the imported chain files and label files."""
     if context.invoked_subcommand:
         return
-    from ethgraph.pipeline import imports
+    from ethgraph.pipeline import chain_files
 
     home = Home.find()
     items = _everything(home)
@@ -83,7 +83,7 @@ def list_imports(context: click.Context, as_json: bool) -> None:
                 for item in items
             ],
         )
-        for line in imports.waiting(home):
+        for line in chain_files.waiting(home):
             say(f"Waiting: {line}")
 
 
@@ -94,7 +94,7 @@ def remove(names: tuple[str, ...]) -> None:
 
     Give IDs from `ethgraph imports`, or imported files or folders.
     """
-    from ethgraph.pipeline import imports, labels
+    from ethgraph.pipeline import chain_files, labels
 
     home = Home.find()
     items = _everything(home)
@@ -107,7 +107,7 @@ def remove(names: tuple[str, ...]) -> None:
             raise EthgraphError(f"there is no import {name}; `ethgraph imports` lists them")
         chosen |= {item["id"]: item for item in found}
     if chain := [import_id for import_id in chosen if import_id.isdigit()]:
-        imports.remove(home, chain)
+        chain_files.remove(home, chain)
     for import_id, item in chosen.items():
         if import_id not in chain:
             labels.remove_import(home, import_id)
@@ -116,9 +116,9 @@ def remove(names: tuple[str, ...]) -> None:
 
 
 def _everything(home: Home) -> list[dict[str, Any]]:
-    from ethgraph.pipeline import imports, labels
+    from ethgraph.pipeline import chain_files, labels
 
-    return [*map(_flat, imports.imported(home)), *map(asdict, labels.imported(home))]
+    return [*map(_flat, chain_files.imported(home)), *map(asdict, labels.imported(home))]
 
 
 def _flat(item: "Import") -> dict[str, Any]:

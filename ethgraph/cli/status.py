@@ -10,7 +10,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 
 if TYPE_CHECKING:
-    from ethgraph.pipeline.status import Status
+    from ethgraph.health.status import Status
 
 
 TIME = "%Y-%m-%d %H:%M"
@@ -22,7 +22,7 @@ GAP_LINES = 10
 @json_option
 def status(check: bool, as_json: bool) -> None:
     """Show what is loaded, stale or failing, and the spend."""
-    from ethgraph.pipeline.status import status
+    from ethgraph.health.status import status
 
     found = status(Home.find())
     if as_json:

@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 
 import yaml
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.errors import EthgraphError
 from ethgraph.labels.tags import as_tag
 from ethgraph.tabular import Table, open_text
 from ethgraph.tabular.table import Row
+from ethgraph.taxonomy import CATEGORIES
 
 MAX_JSON = 256 * 2**20
 MAX_YAML = 64 * 2**20

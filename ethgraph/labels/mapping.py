@@ -7,12 +7,12 @@ from typing import Self
 
 import pyarrow as pa
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.labels import defaults
 from ethgraph.labels.tags import LAYOUTS, OWN, as_tag, unknown_category
 from ethgraph.tabular import UnknownColumnsError, open_tables
+from ethgraph.taxonomy import CATEGORIES
 
 _COLUMNS = ("tag", "category", "token_category", "dapp", "layout")
 _SCHEMA = pa.schema(dict.fromkeys(_COLUMNS, pa.string()) | {"position": pa.int64()})

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.errors import EthgraphError
+from ethgraph.taxonomy import CATEGORIES
 
 LAYOUTS = OWN, ETHERSCAN, GRAPHSENSE, OLI = ("own", "etherscan", "graphsense", "oli")
 """The vocabularies: `exchange` is a centralised one to Etherscan, and in your own file a typo."""

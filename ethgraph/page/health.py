@@ -4,9 +4,9 @@ from calendar import monthrange
 from dataclasses import dataclass, replace
 
 from ethgraph.errors import EthgraphError
+from ethgraph.health.status import Gap, Status, status
 from ethgraph.home import Home
 from ethgraph.periods import Period
-from ethgraph.pipeline.status import Gap, Status, status
 from ethgraph.state import ledger
 from ethgraph.state.ledger import Load
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.database import Connection
 from ethgraph.page import charts
 from ethgraph.page.queries import Row, rows
 from ethgraph.state.registry import TASKS
+from ethgraph.taxonomy import CATEGORIES
 
 OURS = "ethgraph"
 # The order of a table's columns, and their headings. Any other figure follows under its own name.

@@ -9,9 +9,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.periods import now
 from ethgraph.state.spend import gb
+from ethgraph.taxonomy import CATEGORIES
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _STYLE = (_TEMPLATES / "page.css").read_text(encoding="utf-8")

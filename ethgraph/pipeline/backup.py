@@ -15,7 +15,7 @@ from ethgraph.home import Home
 from ethgraph.pipeline import artifacts
 from ethgraph.progress import working
 from ethgraph.publish import versions
-from ethgraph.sources.files import landing
+from ethgraph.sources.landing import copies
 from ethgraph.state import registry
 from ethgraph.warehouse.writer import FORMAT as WAREHOUSE_FORMAT
 from ethgraph.warehouse.writer import writer_lock
@@ -36,7 +36,7 @@ def backup(home: Home, target: Path) -> None:
         working("Backing up"),
     ):
         draft = Path(scratch) / "backup.tar"
-        with landing.changing(home), writer_lock(home), tarfile.open(draft, "w") as archive:
+        with copies.changing(home), writer_lock(home), tarfile.open(draft, "w") as archive:
             _add_home(home, archive, Path(scratch))
             seal = json.dumps(FORMATS).encode()
             member = tarfile.TarInfo(SEAL)

@@ -14,14 +14,14 @@ from ethgraph.state.label_feeds import LabelImport
 from ethgraph.state.overrides import Override
 
 if TYPE_CHECKING:
-    from ethgraph.labels.imports import Imported
+    from ethgraph.labels.importing import Imported
 
 
 def import_files(home: Home, paths: Sequence[Path]) -> "Imported":
     """Stores the labels of all these files and folders, or of none."""
-    from ethgraph.labels import imports
+    from ethgraph.labels import importing
 
-    return imports.import_files(home, paths)
+    return importing.import_files(home, paths)
 
 
 def imported(home: Home) -> list[LabelImport]:
@@ -30,9 +30,9 @@ def imported(home: Home) -> list[LabelImport]:
 
 def remove_import(home: Home, import_id: str) -> bool:
     """Ends the labels of an imported file. False if no label file has this id."""
-    from ethgraph.labels import imports
+    from ethgraph.labels import importing
 
-    return import_id[:1].upper() == label_feeds.ID_PREFIX and imports.remove(home, import_id)
+    return import_id[:1].upper() == label_feeds.ID_PREFIX and importing.remove(home, import_id)
 
 
 def feed_names(home: Home) -> list[str]:

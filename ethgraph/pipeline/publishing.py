@@ -37,8 +37,8 @@ def publish(home: Home, *, restate: bool = False) -> Path:
 
 def _publish_tables(home: Home, restate: bool) -> None:
     from ethgraph import database
-    from ethgraph.graph.members import select_members
     from ethgraph.publish import answers, tables
+    from ethgraph.snapshots.accounts import select_accounts
     from ethgraph.warehouse.window import window
     from ethgraph.warehouse.writer import writer
 
@@ -55,10 +55,10 @@ def _publish_tables(home: Home, restate: bool) -> None:
         }
         classifier, forecaster = models.get("classifier"), models.get("forecaster")
         tables.register_runs(db, runs, registry.metrics(home))
-        select_members(home, db, periods)
+        select_accounts(home, db, periods)
         snapshot = forecast = None
         if models and periods.periods:
-            from ethgraph.graph.build import build_snapshot
+            from ethgraph.snapshots.build import build_snapshot
 
             snapshot = build_snapshot(home, db, periods, scratch / "snapshot")
 

@@ -5,13 +5,13 @@ from datetime import datetime
 from pathlib import Path
 
 from ethgraph.errors import EthgraphError
-from ethgraph.graph.build import build_snapshot
-from ethgraph.graph.members import select_members
 from ethgraph.home import Home
 from ethgraph.models.device import training_device
 from ethgraph.models.paper import experiments
 from ethgraph.models.paper.report import Report
 from ethgraph.periods import now
+from ethgraph.snapshots.accounts import select_accounts
+from ethgraph.snapshots.build import build_snapshot
 from ethgraph.state import ledger
 from ethgraph.warehouse.window import Window
 from ethgraph.warehouse.writer import writer
@@ -31,7 +31,7 @@ def reproduce(
                 raise EthgraphError(
                     "no whole period is loaded in that range; `ethgraph status` shows what is"
                 )
-            select_members(home, db, Window(inside))
+            select_accounts(home, db, Window(inside))
             snapshot = build_snapshot(home, db, Window(inside), scratch / "snapshot")
         report = experiments.reproduce(snapshot, train.seed, training_device(train), quick=quick)
         if home.settings.source.kind == "simulator":

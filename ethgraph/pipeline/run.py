@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.pipeline import imports, ingest, labels, publishing, training
+from ethgraph.pipeline import chain_files, ingest, labels, publishing, training
 from ethgraph.state import ledger
 from ethgraph.state.registry import Run
 
@@ -19,7 +19,7 @@ class Result:
 def run(home: Home) -> Result:
     """Ingests, syncs labels, trains and publishes. A stage's fault does not keep back what the home has."""
     faults, runs = [], []
-    for stage in (imports.settle, ingest.ingest, labels.sync):
+    for stage in (chain_files.settle, ingest.ingest, labels.sync):
         try:
             stage(home)
         except EthgraphError as fault:

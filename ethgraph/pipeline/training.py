@@ -49,9 +49,9 @@ def prepare(home: Home, as_of: datetime | None = None) -> str:
             f"no period{when} is loaded, so there is nothing to train on; import or ingest first"
         )
 
-    from ethgraph.graph.build import build_snapshot
-    from ethgraph.graph.members import select_members
     from ethgraph.models.job import Job, save_job
+    from ethgraph.snapshots.accounts import select_accounts
+    from ethgraph.snapshots.build import build_snapshot
     from ethgraph.warehouse.writer import writer
 
     settings, store = home.settings, artifacts.store(home)
@@ -60,7 +60,7 @@ def prepare(home: Home, as_of: datetime | None = None) -> str:
         with writer(home) as db:
             artifacts.prune(home)
             periods = window(home, as_of)
-            select_members(home, db, periods)
+            select_accounts(home, db, periods)
             build_snapshot(home, db, periods, scratch / name)
             registry.open_job(home, name)
         store.put_folder(scratch / name, f"snapshots/{name}")

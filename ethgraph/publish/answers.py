@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ethgraph import database
-from ethgraph.categories import CATEGORIES
 from ethgraph.database import Connection
 from ethgraph.home import Home
 from ethgraph.progress import working
+from ethgraph.taxonomy import CATEGORIES
 from ethgraph.warehouse.window import Window
 
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from ethgraph import database
-from ethgraph.categories import CATEGORIES
 from ethgraph.database import Connection
 from ethgraph.progress import working
 from ethgraph.publish import schema
 from ethgraph.publish.answers import Forecast
 from ethgraph.state.registry import Run
+from ethgraph.taxonomy import CATEGORIES
 from ethgraph.warehouse.window import Window
 
 FORECAST_TABLES = ("wallet_forecasts", "dapp_audiences")

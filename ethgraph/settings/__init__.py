@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import Field, NonNegativeInt, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
+from ethgraph.chain import CHAINS, ETHEREUM
 from ethgraph.errors import EthgraphError
 from ethgraph.settings.airflow import AirflowSettings
 from ethgraph.settings.classifier import ClassifierSettings
@@ -24,6 +25,8 @@ REMOTE_SOURCES = ("bigquery", "aws")
 
 
 class Settings(Section):
+    chain: Literal[tuple(CHAINS)] = ETHEREUM.key  # type: ignore[valid-type]
+    """The chain that the home holds, for good: ethereum, base, optimism or arbitrum."""
     period: Literal["day", "hour"] = "day"
     """The unit of loading, in UTC: day or hour. It cannot change once a period is loaded."""
     memory_gb: float = Field(default=4, ge=0.25)

@@ -109,7 +109,12 @@ class Metered(Source, Protocol):
         """Reads the balances, if they are wanted and due."""
 
 
+_MODULES = {"files": "landing", "bigquery": "bigquery", "aws": "parquet.aws", "simulator": "simulator"}
+
+
 def open_source(home: Home) -> Source:
     """The home's source. Each is a package with an `open_source(home)`, imported only when it is used."""
-    source: Source = import_module(f"ethgraph.sources.{home.settings.source.kind}").open_source(home)
+    source: Source = import_module(f"ethgraph.sources.{_MODULES[home.settings.source.kind]}").open_source(
+        home
+    )
     return source

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from ethgraph.formats import upgrades
 from ethgraph.home import Home
 
-FORMAT = 1
+FORMAT = 2
 
 
 @contextmanager

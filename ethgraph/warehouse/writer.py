@@ -14,7 +14,7 @@ from ethgraph.home import Home
 from ethgraph.progress import working
 from ethgraph.state import ledger
 
-FORMAT = 1
+FORMAT = 2
 
 
 @contextmanager
@@ -61,7 +61,8 @@ def _create(home: Home) -> None:
 
 
 def _upgrade(home: Home, db: Connection, found: int) -> None:
-    if scripts := upgrades("warehouse", home.warehouse_file, found, FORMAT):
+    scripts = upgrades("warehouse", home.warehouse_file, found, FORMAT)
+    if found < FORMAT:
         with database.transaction(db):
             for script in scripts:
                 db.execute(script)

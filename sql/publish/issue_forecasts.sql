@@ -6,7 +6,7 @@ DELETE FROM realised_forecasts WHERE model_version = $forecaster AND forecast_fr
 INSERT INTO issued_forecasts
 WITH sampled AS MATERIALIZED (
     SELECT id, address
-    FROM members
+    FROM window_accounts
     WHERE address IN (
         SELECT wallet FROM forecasts WHERE rank = 1 AND list = 'all' ORDER BY md5_number(wallet) LIMIT $sample
     )

@@ -6,12 +6,12 @@ from datetime import timedelta
 import pyarrow.parquet as pq
 import pytest
 
+from ethgraph.health.status import status
 from ethgraph.home import Home
 from ethgraph.periods import now
 from ethgraph.pipeline import labels
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
-from ethgraph.pipeline.status import status
 from ethgraph.state import attempts
 from tests.chain import ETH, address, call, day, load_days
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ethgraph.home import Home
-from ethgraph.pipeline import imports, training
+from ethgraph.pipeline import chain_files, training
 from ethgraph.pipeline.backup import restore
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
@@ -49,7 +49,7 @@ def test_a_released_home_publishes_what_it_published_then(backup, tmp_path):
     for then, now in zip(guesses, read(home, GUESSES), strict=True):
         assert len(then & now) > 0.98 * len(then)
 
-    assert imports.imported(home)
+    assert chain_files.imported(home)
     assert ingest(home, force=True)
     publish(home)
     assert read(home, FACTS) == facts

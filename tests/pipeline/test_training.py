@@ -11,6 +11,7 @@ import torch
 
 from ethgraph.errors import EthgraphError
 from ethgraph.formats import DamagedError
+from ethgraph.health.status import status
 from ethgraph.home import Home
 from ethgraph.models import classifier, forecaster, job
 from ethgraph.models.gate import SkippedError, Verdict
@@ -20,7 +21,6 @@ from ethgraph.pipeline.backup import backup, restore
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.run import run
-from ethgraph.pipeline.status import status
 from ethgraph.state import registry
 from tests.simulated import END, simulated_home
 from tests.tables import published_tables, rows

@@ -14,7 +14,7 @@ from pyarrow import csv
 from ethgraph.errors import one_line
 from ethgraph.home import Home
 from ethgraph.models import job
-from ethgraph.pipeline import artifacts, imports, labels, training
+from ethgraph.pipeline import artifacts, chain_files, labels, training
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
@@ -35,7 +35,7 @@ def newest_job(home):
 
 
 STAGES = {
-    "import": lambda home, inputs: imports.import_files(home, [inputs / "later"]),
+    "import": lambda home, inputs: chain_files.import_files(home, [inputs / "later"]),
     "ingest": lambda home, inputs: ingest(home, list(ledger.loads(home))[1:3], force=True),
     "label sync": lambda home, inputs: labels.sync(home),
     "training": lambda home, inputs: job.run(training.prepare(home)),
@@ -71,7 +71,7 @@ def clean_run(folder, inputs, feed_url):
     overridden = write_inputs(inputs)
     feeds = {"feeds": [{"name": "feed", "url": feed_url}]}
     home = init(Home(folder / "home"), period="hour", labels=feeds, **QUICK)
-    imports.import_files(home, [inputs / "earlier"])
+    chain_files.import_files(home, [inputs / "earlier"])
     labels.set_override(home, overridden, "social", "analyst")
     publish(home)
     checkpoints = {}

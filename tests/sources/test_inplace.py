@@ -9,7 +9,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.sources import source
-from ethgraph.sources.inplace import index
+from ethgraph.sources.parquet import index
 from ethgraph.sources.source import open_source
 from ethgraph.state import ledger
 from tests.standins import chain

@@ -4,13 +4,13 @@ from datetime import UTC, datetime, timedelta
 import duckdb
 import pytest
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.errors import NotReadyError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
 from ethgraph.sources import simulator
 from ethgraph.sources.source import open_source
 from ethgraph.state.ledger import Load
+from ethgraph.taxonomy import CATEGORIES
 
 DAY = timedelta(days=1)
 FIRST = Period(datetime(2024, 3, 1, tzinfo=UTC), DAY)

@@ -87,12 +87,12 @@ def test_a_home_may_have_any_name(tmp_path):
     assert rows(home, "SELECT transactions FROM loads") == [(1,)]
 
 
-def test_an_older_warehouse_is_migrated_with_its_rows(home, monkeypatch):
+def test_an_older_warehouse_is_migrated_with_its_rows(home, monkeypatch, tmp_path):
     load(home, day(0), [transaction("a", "b")])
-    scripts = {
-        f"warehouse/migrations/{writer_module.FORMAT + 1}": "ALTER TABLE loads ADD note VARCHAR DEFAULT 'x'"
-    }
-    monkeypatch.setattr(formats, "sql", scripts.__getitem__)
+    scripts = tmp_path / f"warehouse/migrations/{writer_module.FORMAT + 1}"
+    scripts.mkdir(parents=True)
+    (scripts / "loads.sql").write_text("ALTER TABLE loads ADD note VARCHAR DEFAULT 'x'")
+    monkeypatch.setattr(formats, "SQL", tmp_path)
     monkeypatch.setattr(writer_module, "FORMAT", writer_module.FORMAT + 1)
     for _ in range(2):
         with writer(home) as db:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.graph.tables import NO_DATA
 from ethgraph.models.classifier.evidence import Evidence
 from ethgraph.models.classifier.examples import CLASSES, EVERY_FOLD, VISIBLE, Examples
 from ethgraph.models.classifier.functions import STANDARDS
+from ethgraph.taxonomy import CATEGORIES
 
 MIN_DAPPS = 10
 MANY_DAPPS = 100

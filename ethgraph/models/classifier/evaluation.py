@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.models.classifier.examples import CLASSES, Examples
 from ethgraph.models.gate import Metric
+from ethgraph.taxonomy import CATEGORIES
 
 MIN_SUPPORT = 10
 """Macro-F1 covers the classes with this many contracts."""

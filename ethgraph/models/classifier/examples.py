@@ -8,8 +8,8 @@ from itertools import count
 
 import numpy as np
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.graph.snapshot import Snapshot
+from ethgraph.taxonomy import CATEGORIES
 
 FOLDS = 5
 EVERY_FOLD, NO_FOLD = FOLDS, FOLDS + 1

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from ethgraph.formats import DamagedError, open_manifest, write_manifest
+from ethgraph.formats import MODEL_FORMAT, DamagedError, open_manifest, write_manifest
 from ethgraph.graph.features import YeoJohnson
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.classifier.blend import Blend
@@ -19,7 +19,7 @@ from ethgraph.models.classifier.members import Members
 from ethgraph.models.classifier.network import Network
 from ethgraph.models.classifier.resemblance import Exemplars
 
-FORMAT = 1
+FORMAT = MODEL_FORMAT
 ARRAYS, TEXTS = "classifier.safetensors", "classifier.json"
 
 

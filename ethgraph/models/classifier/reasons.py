@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.models.classifier.abstention import MIN_DAPPS
 from ethgraph.models.classifier.answers import Answerer, Answers, Outcome
 from ethgraph.models.classifier.evidence import GROUPS
 from ethgraph.models.classifier.examples import CLASSES
+from ethgraph.taxonomy import CATEGORIES
 
 MOST_FUNCTIONS = 3
 LONGEST_NAME = 60

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.graph.adjacency import TOTALS
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.classifier.answers import Answerer, Answers, Outcome
@@ -16,6 +15,7 @@ from ethgraph.models.classifier.profiles import Profiles, chunks, profiles_of
 from ethgraph.models.classifier.reasons import Reasons
 from ethgraph.models.threads import map_chunks, unshared_products
 from ethgraph.settings import Settings
+from ethgraph.taxonomy import CATEGORIES
 
 
 @unshared_products()

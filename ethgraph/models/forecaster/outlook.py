@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.graph import sampler
 from ethgraph.graph.adjacency import TOTALS
 from ethgraph.graph.snapshot import Snapshot
@@ -22,6 +21,7 @@ from ethgraph.models.forecaster.profiles import (
     wallet_profiles,
 )
 from ethgraph.settings.forecast import ForecastSettings
+from ethgraph.taxonomy import CATEGORIES
 
 HIGH_RISK = CATEGORIES.index("high-risk")
 CONTRACT_INPUTS, WALLET_INPUTS = len(TOTALS) + CONTRACT_FEATURES, len(TOTALS) + WALLET_FEATURES

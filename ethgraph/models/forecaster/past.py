@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.classifier import score
 from ethgraph.models.forecaster.baselines import baselines
@@ -24,6 +23,7 @@ from ethgraph.models.forecaster.examples import Sample, draw_sample, require_wal
 from ethgraph.models.forecaster.fitting import CALIBRATION_CUTS
 from ethgraph.models.forecaster.outlook import Outlook
 from ethgraph.settings import Settings
+from ethgraph.taxonomy import CATEGORIES
 
 # At a cut, only this many of the busiest contracts are classified. The rest are seldom candidates.
 CLASSIFIED = 50_000

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.graph.tables import NO_DATA, UNKNOWN
 from ethgraph.models.forecaster.history import LONG_AGO, History, Links, decay
+from ethgraph.taxonomy import CATEGORIES
 
 APPROVE, TRANSFER = 0x095EA7B3, 0xA9059CBB
 CONTRACT_FEATURES, LINK_FEATURES, WALLET_FEATURES = 34, 16, 49

@@ -8,11 +8,11 @@ from typing import Self
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from ethgraph.formats import DamagedError, open_manifest, write_manifest
+from ethgraph.formats import MODEL_FORMAT, DamagedError, open_manifest, write_manifest
 from ethgraph.models.forecaster.ranker import Ranker
 from ethgraph.periods import parse_time
 
-FORMAT = 1
+FORMAT = MODEL_FORMAT
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.errors import EthgraphError
 from ethgraph.graph.adjacency import Graph, Pairs, build_graph
 from ethgraph.graph.features import PAPER_FEATURES, YeoJohnson
 from ethgraph.graph.snapshot import Snapshot
+from ethgraph.taxonomy import CATEGORIES
 
 CLASSES = tuple(name for name in CATEGORIES if name != "other")
 SMALLEST_SPLIT_CLASS = 10

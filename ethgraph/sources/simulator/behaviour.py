@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ethgraph.categories import CATEGORIES
+from ethgraph.taxonomy import CATEGORIES
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 from eth_hash.auto import keccak
 from numpy.typing import ArrayLike
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.settings.simulator import SimulatorSettings
 from ethgraph.sources.simulator.behaviour import BEHAVIOURS, SHARED_FUNCTIONS
 from ethgraph.sources.simulator.draws import below, hex_text, positions
+from ethgraph.taxonomy import CATEGORIES
 
 SIGNATURES = tuple(
     dict.fromkeys([*SHARED_FUNCTIONS, *(name for each in BEHAVIOURS for name in each.functions.split())])

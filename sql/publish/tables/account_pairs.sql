@@ -5,6 +5,6 @@ SELECT
     coalesce(deployer = sender.address, false),
     tx_count, failed_count, value_wei, ether(value_wei), window_pairs.first_seen, last_seen
 FROM window_pairs
-JOIN members AS sender ON from_id = sender.id
-JOIN members AS recipient ON to_id = recipient.id
+JOIN window_accounts AS sender ON from_id = sender.id
+JOIN window_accounts AS recipient ON to_id = recipient.id
 LEFT JOIN last_creations ON to_id = last_creations.id;

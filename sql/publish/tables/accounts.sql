@@ -14,7 +14,7 @@ SELECT
     coalesce(tx_sent, 0), coalesce(tx_received, 0), coalesce(wei_sent, 0), coalesce(wei_received, 0),
     first_seen, greatest(sent.last_seen, received.last_seen, code_seen.last_seen),
     address_text(deployer), address_text(factory), dapp, category
-FROM members
+FROM window_accounts
 LEFT JOIN sent USING (id)
 LEFT JOIN received USING (id)
 LEFT JOIN code_seen USING (id)

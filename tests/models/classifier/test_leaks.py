@@ -6,10 +6,10 @@ from hashlib import sha256
 import numpy as np
 import pytest
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.graph.features import YeoJohnson
 from ethgraph.models import classifier
 from ethgraph.models.classifier import abstention, answers, evidence, examples, fitting, scoring
+from ethgraph.taxonomy import CATEGORIES
 from tests.models.classifier.support import (
     SETTINGS,
     altered,

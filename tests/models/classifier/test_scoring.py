@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 import pytest
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.models import classifier
 from ethgraph.models.classifier import profiles, scoring
 from ethgraph.models.classifier.examples import fold_of
 from ethgraph.settings import Settings
+from ethgraph.taxonomy import CATEGORIES
 from tests.models.classifier.support import (
     SETTINGS,
     altered,

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, log_loss
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.errors import EthgraphError
 from ethgraph.models import classifier
 from ethgraph.models.classifier import training
 from ethgraph.models.gate import SkippedError
 from ethgraph.settings import Settings
+from ethgraph.taxonomy import CATEGORIES
 from tests.models.classifier.support import (
     SETTINGS,
     altered,

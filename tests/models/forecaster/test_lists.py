@@ -3,9 +3,9 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.models import forecaster
 from ethgraph.models.forecaster import audiences, lists
+from ethgraph.taxonomy import CATEGORIES
 from tests.models.forecaster.world import HOUR, Call, called, forecasts, names_of, settings, snapshot_from
 
 

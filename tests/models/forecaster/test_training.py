@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import torch
 
-from ethgraph.categories import CATEGORIES
 from ethgraph.formats import DamagedError
 from ethgraph.models import classifier, forecaster
 from ethgraph.models.forecaster import training
@@ -14,6 +13,7 @@ from ethgraph.models.forecaster.examples import draw_sample
 from ethgraph.models.forecaster.past import Past, categories_of
 from ethgraph.models.forecaster.stored import Forecaster
 from ethgraph.models.gate import SkippedError
+from ethgraph.taxonomy import CATEGORIES
 from tests.models.forecaster.world import (
     HOUR,
     Call,

@@ -1,0 +1,1 @@
+"""What is loaded, stale or damaged in a home."""

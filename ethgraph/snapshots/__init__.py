@@ -1,0 +1,1 @@
+"""From the warehouse to a snapshot, which `graph` then reads without DuckDB."""

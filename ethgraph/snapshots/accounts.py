@@ -1,0 +1,13 @@
+"""The accounts of a window, which the snapshot and the published tables both start from."""
+
+from ethgraph import database
+from ethgraph.database import Connection
+from ethgraph.home import Home
+from ethgraph.labels.resolve import resolve
+from ethgraph.warehouse.window import Window
+
+
+def select_accounts(home: Home, db: Connection, window: Window) -> None:
+    """Leaves the temporary tables `window_accounts` and `resolved_labels`."""
+    resolve(db, home)
+    database.run(db, "snapshot/window_accounts", since=window.since, until=window.until)

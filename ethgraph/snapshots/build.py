@@ -1,0 +1,66 @@
+"""Writing a snapshot from the warehouse, a period at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ethgraph import database
+from ethgraph.database import Connection
+from ethgraph.graph.columns import Chunk
+from ethgraph.graph.snapshot import CHUNK_ROWS, Parts, Snapshot, write
+from ethgraph.graph.tables import Nodes
+from ethgraph.home import Home
+from ethgraph.progress import working
+from ethgraph.warehouse.window import Window
+
+
+def build_snapshot(home: Home, db: Connection, window: Window, folder: Path) -> Snapshot:
+    """Writes the snapshot of the accounts that `select_accounts` left."""
+
+    def table(name: str) -> pa.Table:
+        return database.select(
+            db, f"snapshot/{name}", since=window.since, until=window.until
+        ).to_arrow_table()
+
+    def by_period(name: str) -> Iterator[Chunk]:
+        for period in window.periods:
+            yield _arrays(database.select(db, f"snapshot/{name}", start=period.start).to_arrow_table())
+
+    with working("Building the snapshot"), home.scratch("accounts") as scratch:
+        ids = _spool_accounts(db, scratch / "accounts")
+        parts = Parts(
+            as_of=window.until,
+            periods=window.periods,
+            accounts=Nodes.open(scratch / "accounts"),
+            order=np.arange(len(ids), dtype=np.int32),
+            ids=ids,
+            pairs=by_period("pairs"),
+            selectors=by_period("selectors"),
+            labels=table("labels"),
+            creations=table("creations"),
+            code=table("code"),
+            signatures=table("signatures"),
+        )
+        write(parts, home.period_length, folder)
+    return Snapshot(folder)
+
+
+def _spool_accounts(db: Connection, folder: Path) -> np.ndarray:
+    ids = [np.empty(0, np.int32)]
+
+    def chunks() -> Iterator[Chunk]:
+        for batch in database.select(db, "snapshot/accounts").to_arrow_reader(CHUNK_ROWS):
+            addresses = batch["address"].cast(pa.binary(20))
+            ids.append(batch["id"].to_numpy())
+            packed = np.frombuffer(addresses.buffers()[1], "V20", len(batch), 20 * addresses.offset)
+            yield _arrays(batch.drop_columns("address")) | {"address": packed}
+
+    Nodes.write(folder, chunks())
+    return np.concatenate(ids)
+
+
+def _arrays(table: pa.Table | pa.RecordBatch) -> dict[str, np.ndarray]:
+    """Nulls become NaN."""
+    return {name: table[name].to_numpy(zero_copy_only=False) for name in table.column_names}

@@ -1,0 +1,213 @@
+"""What landing holds. It is in the state file, whose commit is the moment at which an import happens."""
+
+import hashlib
+import sqlite3
+from dataclasses import astuple, dataclass, fields
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from ethgraph.errors import EthgraphError
+from ethgraph.home import Home
+from ethgraph.periods import EPOCH, Period, now, parse_time
+from ethgraph.resources import sql
+
+FACTS = ("balances", "contracts", "signatures")
+"""The kinds whose rows without a time go to the warehouse whole."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file's rows as they stand, before any counting rule."""
+
+    rows: int
+    senders: int | None
+    wei: int | None
+    exact: bool
+    first_time: datetime | None
+    last_time: datetime | None
+
+
+@dataclass(frozen=True)
+class Import:
+    id: str
+    kind: str
+    path: str
+    layout: str
+    imported_at: datetime
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A row of `sql/state/schema/imports.sql`'s import_pieces."""
+
+    folder: str
+    kind: str
+    period: int | None
+    rows: int
+    first_block: int | None
+    last_block: int | None
+    rounded: int
+    failed: int
+    hashless: int
+    top_level: int
+    unaddressed: int
+    unnamed: int
+    repeats: int
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """One kind of rows from one file, ready to be admitted."""
+
+    kind: str
+    path: str
+    layout: str
+    folder: Path
+    reading: Reading
+    pieces: list[Piece]
+
+
+@dataclass(frozen=True)
+class Link:
+    folder: str
+    period: int
+    rows: int
+    first_block: int | None
+    last_block: int | None
+    first_time: str | None
+    last_time: str | None
+
+
+@dataclass(frozen=True)
+class Holding:
+    """Everything that decides a period's load."""
+
+    pieces: list[Piece]
+    links: list[Link]
+    moved: list[tuple[str, str]]
+    """The kind and key of each transaction that belongs to another period."""
+    follows: bool
+    """Whether the block before the period's first is known to be in an earlier period."""
+    precedes: bool
+
+    def of(self, kind: str) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.kind == kind]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has rows, and nothing that must be worked out for this period alone."""
+        return bool(self.pieces) and not (self.links or self.moved or self.of("blocks"))
+
+    @property
+    def version(self) -> str | None:
+        if all(piece.kind == "blocks" for piece in self.pieces):
+            return None
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+
+
+_PIECE = ", ".join(field.name for field in fields(Piece))
+
+
+def imports(db: sqlite3.Connection, digest: str | None = None) -> list[Import]:
+    """Oldest first."""
+    rows = db.execute(sql("landing/catalog/imports"), {"digest": digest})
+    return [
+        Import(
+            str(row["id"]),
+            row["kind"],
+            row["path"],
+            row["layout"],
+            parse_time(row["imported_at"]),
+            Reading(
+                row["rows"],
+                row["senders"],
+                row["wei"] and int(row["wei"]),
+                bool(row["exact"]),
+                row["first"] and parse_time(row["first"]),
+                row["last"] and parse_time(row["last"]),
+            ),
+        )
+        for row in rows
+    ]
+
+
+def pieces(db: sqlite3.Connection, import_id: str | None = None) -> list[Piece]:
+    """Oldest import first."""
+    query = f"SELECT {_PIECE} FROM import_pieces WHERE import_id = coalesce(?, import_id) ORDER BY import_id"
+    return [Piece(*row) for row in db.execute(query, [import_id and int(import_id)])]
+
+
+def periods(db: sqlite3.Connection, length: timedelta) -> list[Period]:
+    return [
+        Period(EPOCH + timedelta(seconds=start), length)
+        for (start,) in db.execute(sql("landing/catalog/periods"))
+    ]
+
+
+def holding(db: sqlite3.Connection, period: Period) -> Holding:
+    def rows(query: str) -> list[sqlite3.Row]:
+        return db.execute(query, {"period": int(period.start.timestamp())}).fetchall()
+
+    links = "FROM import_links WHERE period = :period"
+    own = f"FROM import_pieces WHERE period = :period OR folder IN (SELECT folder {links})"
+    ((follows, precedes),) = rows(sql("landing/catalog/neighbours"))
+    return Holding(
+        [Piece(*row) for row in rows(f"SELECT {_PIECE} {own} ORDER BY folder")],
+        [Link(*row) for row in rows(f"SELECT * {links} ORDER BY folder")],
+        [(kind, key) for kind, key in rows(sql("landing/catalog/moved"))],
+        bool(follows),
+        bool(precedes),
+    )
+
+
+def add(db: sqlite3.Connection, cleaned: Cleaned, digest: str, period: str) -> str:
+    reading = cleaned.reading
+    names = [cleaned.kind, cleaned.path, cleaned.layout, digest, cleaned.folder.name, period]
+    times = [time and time.isoformat() for time in (reading.first_time, reading.last_time, now())]
+    wei = None if reading.wei is None else str(reading.wei)
+    import_id = db.execute(
+        "INSERT INTO imports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [*names, reading.rows, reading.senders, wei, reading.exact, *times],
+    ).lastrowid
+    db.executemany(
+        f"INSERT INTO import_pieces (import_id, {_PIECE}) VALUES (?{', ?' * len(fields(Piece))})",
+        [(import_id, *astuple(piece)) for piece in cleaned.pieces],
+    )
+    return str(import_id)
+
+
+def drop(db: sqlite3.Connection, import_id: str) -> None:
+    for table in ("import_links", "import_moves", "import_pieces"):
+        db.execute(
+            f"DELETE FROM {table} WHERE folder IN (SELECT folder FROM import_pieces WHERE import_id = ?)",
+            [import_id],
+        )
+    db.execute("DELETE FROM imports WHERE id = ?", [import_id])
+
+
+def refuse_other_period(db: sqlite3.Connection, home: Home) -> None:
+    for (period,) in db.execute(
+        "SELECT period FROM imports WHERE period <> ? AND first_time IS NOT NULL", [home.settings.period]
+    ):
+        raise EthgraphError(
+            f'period is now "{home.settings.period}", but files were imported with "{period}"; '
+            f"set it back in {home.settings_file}, or make a new home"
+        )
+
+
+def waiting(db: sqlite3.Connection) -> list[str]:
+    """A line for each kind of row that waits for a partner."""
+    partners = {
+        "transactions": "blocks, which give their times",
+        "traces": "blocks or transactions, which give their times",
+        "contracts": "blocks, and until then only describe addresses that other rows name",
+        "receipts": "their transactions",
+        "top-level traces": "their transactions, which count in their place",
+    }
+    lines = []
+    for kind, rows, files, path, first, last in db.execute(sql("landing/catalog/waiting")):
+        where = path if files == 1 else f"{path} and {files - 1:,} more"
+        blocks = "" if first is None else f" (block {first:,}" + (f" to {last:,})" if last > first else ")")
+        lines.append(f"{kind} wait for {partners[kind]}: {rows:,} in {where}{blocks}")
+    return lines

@@ -1,0 +1,133 @@
+"""Periods' pieces, merged into rows as clean as BigQuery's, and aggregated."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+
+from ethgraph import database, state
+from ethgraph.database import Connection
+from ethgraph.home import Home
+from ethgraph.periods import Period, now
+from ethgraph.sources.extract import Extract, aggregate
+from ethgraph.sources.landing import catalog, copies
+from ethgraph.sources.landing.catalog import Holding, Piece
+from ethgraph.sources.landing.mainnet import created_address
+
+
+def extract(home: Home, periods: Sequence[Period], target: Path) -> list[Extract]:
+    """Of one period, or of those among several that are plain."""
+    with copies.held(home), database.connect(home) as db:
+        started = now()
+        with state.connect(home) as state_db:
+            holdings = {period: catalog.holding(state_db, period) for period in periods}
+        holding = holdings[periods[0]]
+        if len(periods) > 1:
+            holdings = {period: own for period, own in holdings.items() if own.is_plain}
+            holding = Holding(
+                [piece for own in holdings.values() for piece in own.pieces], [], [], False, False
+            )
+        database.run(db, "landing/definitions")
+        _define_landed(db, home, holding)
+        _merge(db, holding)
+        addresses = aggregate(db, target, home.period_length)
+        rounded = _rounded_periods(db, holding, home.period_length)
+        return [
+            Extract(
+                period,
+                target,
+                addresses,
+                "files",
+                own.version or "removed",
+                started,
+                _is_complete(db, own, period),
+                period not in rounded,
+            )
+            for period, own in holdings.items()
+        ]
+
+
+def _define_landed(db: Connection, home: Home, holding: Holding) -> None:
+    """Makes a view KIND_landed of each kind's rows in the period, all with their times."""
+    if blocks := [
+        end for link in holding.links for end in (link.first_block, link.last_block) if end is not None
+    ]:
+        copies.define(db, home, "dated", [piece for piece in holding.pieces if piece.period is not None])
+        database.run(db, "landing/period/block_times", first=min(blocks), last=max(blocks))
+    for kind in ("transactions", "traces", "contracts", "receipts", "blocks"):
+        rows = f"{kind}_stored"
+        copies.define(db, home, rows, holding.of(kind))
+        if kind != "receipts" and any(piece.period is None for piece in holding.of(kind)):
+            rows = f"with_times({rows})"
+        if moved := [key for moved_kind, key in holding.moved if moved_kind == kind]:
+            db.execute(
+                f"CREATE TEMP TABLE {kind}_moved AS SELECT unnest(?::UUID[]) AS transaction_key", [moved]
+            )
+            rows += f" ANTI JOIN {kind}_moved USING (transaction_key)"
+        form = "TABLE" if holding.of(kind) and _is_small(holding) else "VIEW"
+        db.execute(f"CREATE TEMP {form} {kind}_landed AS FROM {rows}")
+
+
+def _merge(db: Connection, holding: Holding) -> None:
+    """Defines the relations that `aggregate` reads. One clean export passes every step untouched."""
+    transactions, traces = holding.of("transactions"), holding.of("traces")
+
+    def step(name: str, source: str, target: str, needed: bool, **parameters: object) -> None:
+        if needed:
+            database.run(db, f"landing/period/{name}", **parameters)
+            if not _is_small(holding):
+                return
+            db.execute(f"CREATE TEMP TABLE {name} AS FROM {target}")
+            source = name
+        db.execute(f"CREATE OR REPLACE TEMP VIEW {target} AS FROM {source}")
+
+    step("merge_transactions", "transactions_landed", "transactions_merged", _may_repeat(transactions))
+    step("join_receipts", "transactions_merged", "transactions_known", bool(holding.of("receipts")))
+
+    step("key_traces", "traces_landed", "traces_keyed", any(piece.hashless for piece in traces))
+    step("merge_traces", "traces_keyed", "traces_merged", _may_repeat(traces))
+    step("match_traces", "traces_merged", "traces_matched", any(piece.unaddressed for piece in traces))
+    may_inherit = bool(traces) and any(piece.failed for piece in holding.pieces)
+    inherits = may_inherit and database.row(db, "landing/period/find_undone")[0]
+    step("inherit_failure", "traces_matched", "traces_known", inherits)
+
+    unnamed = []
+    if any(piece.unnamed for piece in transactions):
+        unnamed = database.run(db, "landing/period/unnamed_creations").fetchall()
+    step(
+        "name_creations",
+        "transactions_known",
+        "transactions_named",
+        bool(unnamed),
+        keys=[key for key, _, _ in unnamed],
+        addresses=[created_address(sender, nonce) for _, sender, nonce in unnamed],
+    )
+    database.run(db, "landing/period/relations")
+
+
+def _is_small(holding: Holding) -> bool:
+    """Whether copying the rows after each step costs less than planning views of views again and again."""
+    return sum(piece.rows for piece in holding.pieces) < 20_000
+
+
+def _may_repeat(pieces: list[Piece]) -> bool:
+    return len(pieces) > 1 or any(piece.repeats for piece in pieces)
+
+
+def _rounded_periods(db: Connection, holding: Holding, length: timedelta) -> set[Period]:
+    if not any(piece.rounded for piece in holding.pieces):
+        return set()
+    return {
+        Period.containing(hour, length) for (hour,) in database.run(db, "landing/period/rounded").fetchall()
+    }
+
+
+def _is_complete(db: Connection, holding: Holding, period: Period) -> bool | None:
+    if not holding.of("blocks"):
+        return None
+    edges = {
+        "start": period.start,
+        "end": period.end,
+        "follows": holding.follows,
+        "precedes": holding.precedes,
+    }
+    return database.row(db, "landing/period/complete", **edges)[0]

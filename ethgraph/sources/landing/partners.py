@@ -1,0 +1,105 @@
+"""What files say about each other: the periods of rows without a time, and transactions in two periods."""
+
+import sqlite3
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass, field
+from itertools import accumulate
+from math import inf
+
+from ethgraph import database
+from ethgraph.database import Connection
+from ethgraph.home import Home
+from ethgraph.sources.landing import copies
+from ethgraph.sources.landing.catalog import Link, Piece
+
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Findings:
+    relinked: list[Piece] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    moves: list[tuple[str, str, int]] = field(default_factory=list)
+
+    def record(self, catalog: sqlite3.Connection) -> None:
+        catalog.executemany(
+            "DELETE FROM import_links WHERE folder = ?", [[piece.folder] for piece in self.relinked]
+        )
+        catalog.executemany("INSERT INTO import_links VALUES (?, ?, ?, ?, ?, ?, ?)", map(astuple, self.links))
+        catalog.executemany("INSERT OR REPLACE INTO import_moves VALUES (?, ?, ?)", self.moves)
+
+
+def examine(
+    db: Connection, home: Home, kept: Sequence[Piece], added: Sequence[Piece], removed: Sequence[Piece]
+) -> Findings:
+    """Reads only the pieces near a change, so that an import costs no more as landing grows."""
+    pieces = list(filter(_is_placeable, [*kept, *added]))
+    changed = _among_blocks_of(list(filter(_is_placeable, [*added, *removed])))
+    stale = [piece for piece in pieces if piece.period is None and changed(piece)]
+    return Findings(stale, _links(db, home, pieces, stale), _moves(db, home, pieces, added))
+
+
+def _is_placeable(piece: Piece) -> bool:
+    """Whether its rows can belong to a period. Receipts need no block number: a hash places them."""
+    numbered = piece.first_block is not None and piece.kind not in {"balances", "signatures"}
+    return numbered or piece.period is not None or piece.kind == "receipts"
+
+
+def _links(db: Connection, home: Home, pieces: Sequence[Piece], stale: Sequence[Piece]) -> list[Link]:
+    receipts = [piece for piece in stale if piece.kind == "receipts"]
+    undated = [piece for piece in stale if piece.kind != "receipts"]
+    transactions = list(filter(_among_blocks_of(receipts), (p for p in pieces if p.kind == "transactions")))
+    wanting = _among_blocks_of([piece for piece in [*undated, *transactions] if piece.period is None])
+    dated = [piece for piece in pieces if piece.period is not None and wanting(piece)]
+    if not (dated or transactions):
+        return []
+    views = {"dated": dated, "undated": undated, "receipts": receipts, "transactions": transactions}
+    for name, chosen in views.items():
+        copies.define(db, home, name, chosen)
+    found = (
+        database.run(db, "landing/links").fetchall() + database.run(db, "landing/receipt_links").fetchall()
+    )
+    return [Link(*row) for row in found]
+
+
+def _moves(
+    db: Connection, home: Home, pieces: Sequence[Piece], added: Sequence[Piece]
+) -> list[tuple[str, str, int]]:
+    moves = []
+    for kind in ("transactions", "traces"):
+        new = [piece for piece in added if piece.kind == kind and piece.period is not None]
+        same_blocks = _among_blocks_of([piece for piece in new if piece.first_block is not None])
+        days = {(piece.period or 0) // _DAY + step for piece in new for step in (-1, 0, 1)}
+        nearby = [
+            piece
+            for piece in pieces
+            if piece.kind == kind
+            and piece.period is not None
+            and (piece.period // _DAY in days or (piece.first_block is not None and same_blocks(piece)))
+        ]
+        if len({piece.period for piece in nearby}) > 1:
+            copies.define(db, home, "nearby", nearby)
+            moves += database.run(db, "landing/moved").fetchall()
+    return moves
+
+
+def _among_blocks_of(others: Sequence[Piece]) -> Callable[[Piece], bool]:
+    """Whether a piece may share a block with any of `others`."""
+    spans = sorted(map(_span, others))
+    firsts, reaches = [first for first, _ in spans], list(accumulate((last for _, last in spans), max))
+
+    def overlaps(piece: Piece) -> bool:
+        first, last = _span(piece)
+        before = bisect_right(firsts, last)
+        return before > 0 and reaches[before - 1] >= first
+
+    return overlaps
+
+
+def _span(piece: Piece) -> tuple[float, float]:
+    return (
+        (0, inf)
+        if piece.first_block is None or piece.last_block is None
+        else (piece.first_block, piece.last_block)
+    )

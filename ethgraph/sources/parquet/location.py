@@ -1,0 +1,81 @@
+"""A folder or a bucket of Parquet files."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow.fs import FileSelector, FileSystem, FileType
+
+from ethgraph import buckets
+from ethgraph.errors import EthgraphError
+from ethgraph.sources.parquet.columns import converted
+from ethgraph.sources.source import SourceError
+
+
+@dataclass(frozen=True, order=True)
+class File:
+    path: str
+    size: int
+    modified_ns: int
+
+
+def version_of(files: Iterable[File]) -> str:
+    return hashlib.sha256(repr(sorted(files)).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Location:
+    uri: str
+    fs: FileSystem
+    root: str
+
+    def files(self, folder: str = "") -> list[File]:
+        """What lies under a folder, but for hidden files and markers such as `_SUCCESS`."""
+        base = f"{self.root}/{folder}".rstrip("/")
+        with buckets.faults(self.uri):
+            found = self.fs.get_file_info(FileSelector(base, allow_not_found=True, recursive=True))
+        return sorted(
+            File(info.path, info.size, info.mtime_ns)
+            for info in found
+            if info.is_file and not any(part[:1] in ("_", ".") for part in info.path[len(base) :].split("/"))
+        )
+
+    def require_folder(self, folder: str) -> None:
+        """A mistyped location lists as empty, and would be waited for without end."""
+        with buckets.faults(self.uri):
+            if self.fs.get_file_info(f"{self.root}/{folder}").type != FileType.Directory:
+                raise SourceError(f"{self.uri} has no folder {folder}/; correct source.location")
+
+    def name(self, file: File) -> str:
+        return self.uri.rstrip("/") + file.path.removeprefix(self.root)
+
+    @contextmanager
+    def open(self, file: File, metadata: pq.FileMetaData | None = None) -> Iterator[pq.ParquetFile]:
+        try:
+            with buckets.faults(self.name(file)), self.fs.open_input_file(file.path) as source:
+                yield pq.ParquetFile(
+                    source, metadata=metadata, pre_buffer=True, coerce_int96_timestamp_unit="us"
+                )
+        except pa.ArrowInvalid as error:
+            cause = str(error).partition("\n")[0]
+            raise EthgraphError(
+                f"{self.name(file)} is not a whole Parquet file ({cause}); replace it or remove it"
+            ) from error
+
+    def require(self, file: File, present: Collection[str], needed: Iterable[str]) -> None:
+        if missing := [name for name in needed if name not in present]:
+            raise EthgraphError(
+                f"{self.name(file)} has no column {', '.join(missing)}; write it with BigQuery's column names"
+            )
+
+    def typed(self, file: File, name: str, column: pa.Array) -> pa.Array:
+        try:
+            return converted(name, column)
+        except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+            raise EthgraphError(
+                f"{self.name(file)}: column {name}, of type {column.type}, cannot be read ({error}); "
+                "write it in BigQuery's type, or use `ethgraph import`"
+            ) from error
