@@ -92,8 +92,8 @@ def _columns(table: Table, layout: Layout) -> dict[str, str]:
 
 def _define(db: Connection, rows: Relation, layout: Layout) -> None:
     rows.create_view("fields")
-    db.execute(f"CREATE OR REPLACE VIEW cleaned AS {sql(f'files/clean/{layout.kind}')}")
-    db.execute(f"CREATE OR REPLACE VIEW checked AS {sql('files/checked')}")
+    db.execute(f"CREATE OR REPLACE VIEW cleaned AS {sql(f'landing/clean/{layout.kind}')}")
+    db.execute(f"CREATE OR REPLACE VIEW checked AS {sql('landing/checked')}")
 
 
 def _set(db: Connection, **variables: object) -> None:
