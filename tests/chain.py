@@ -6,8 +6,10 @@ import pyarrow as pa
 
 from ethgraph import database
 from ethgraph.periods import Period, now
-from ethgraph.sources.extract import RELATIONS, Extract, aggregate, define_empty
+from ethgraph.sources.extract import aggregate
+from ethgraph.sources.raw_tables import RELATIONS
 from ethgraph.warehouse import loading
+from ethgraph.warehouse.staged import Extract
 from ethgraph.warehouse.writer import writer
 
 MONDAY = datetime(2024, 1, 1)
@@ -46,11 +48,10 @@ def load(home, period, rows, *, read_at=None):
     with home.scratch("test") as folder:
         with database.connect(home) as db:
             for relation, columns in RELATIONS.items():
-                define_empty(db, relation)
-                schema = db.table(relation).to_arrow_table().schema
+                nulls = ", ".join(f"NULL::{type_} AS {name}" for name, type_ in columns.items())
+                schema = db.sql(f"SELECT {nulls}").to_arrow_table().schema
                 given = [row for name, row in rows if name == relation]
                 assert all(row.keys() <= columns.keys() for row in given)
-                db.execute(f"DROP VIEW {relation}")
                 db.register(relation, pa.Table.from_pylist(given, schema))
             addresses = aggregate(db, folder / "calls.parquet", period.length)
         extract = Extract(

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from ethgraph import database
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError
 from ethgraph.periods import LENGTHS, Period, now, utc
-
-if TYPE_CHECKING:
-    from ethgraph.sources.extract import Extract
+from ethgraph.warehouse.staged import Extract
 
 
-def load(db: Connection, *extracts: "Extract") -> int:
+def load(db: Connection, *extracts: Extract) -> int:
     """Checks staged periods, which share one file, and puts them in place of those that were there.
 
     Returns their transactions. Nothing is replaced by an extract that was read before it.
@@ -64,7 +61,7 @@ def _withdraw(db: Connection, periods: Sequence[Period]) -> None:
     database.run(db, "warehouse/unload", starts=starts, start=min(starts), end=max(periods).end)
 
 
-def _stage(db: Connection, extracts: Sequence["Extract"]) -> dict[datetime, tuple[int, int]]:
+def _stage(db: Connection, extracts: Sequence[Extract]) -> dict[datetime, tuple[int, int]]:
     """Each period's transactions and internal traces."""
     first, totals = extracts[0], {extract.period.start: (0, 0) for extract in extracts}
     db.register("staged_file", db.read_parquet(database.literal_path(first.calls)))

@@ -1,0 +1,75 @@
+"""The chain's raw tables, under the names of BigQuery's `crypto_ethereum`, with DuckDB's types."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+TEXT, INTEGER, WEI, TIME, TEXTS = "VARCHAR", "BIGINT", "DECIMAL(38,0)", "TIMESTAMP", "VARCHAR[]"
+
+
+@dataclass(frozen=True)
+class RawTable:
+    name: str
+    aggregated: Mapping[str, str]
+    """The columns that the shared SQL reads."""
+    identifying: Mapping[str, str] = field(default_factory=dict)
+    """The columns that say which row it is. A source reads them to find repeats, and to join."""
+    needed: tuple[str, ...] = ()
+    """The columns without which an export cannot be read in place."""
+    of_transactions: bool = False
+    """Whether each row belongs to a transaction."""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {**self.identifying, **self.aggregated}
+
+    @property
+    def relation(self) -> dict[str, str]:
+        """The columns of `period_NAME`, which a source defines for the shared SQL.
+
+        Its rows are as clean as BigQuery's. None is repeated, and hexadecimal text is in lower case,
+        although `extract.aggregate` also takes addresses in upper case, and empty text for none.
+        `transaction_key` is any value, of one type in all relations, that joins a row to its transaction.
+        """
+        return ({"transaction_key": INTEGER} if self.of_transactions else {}) | dict(self.aggregated)
+
+
+_CALL = {"from_address": TEXT, "to_address": TEXT, "value": WEI, "input": TEXT}
+_PLACE = {"transaction_hash": TEXT, "block_number": INTEGER, "transaction_index": INTEGER}
+_TIMED_CALL = ("from_address", "to_address", "value", "block_timestamp")
+
+TRANSACTIONS = RawTable(
+    "transactions",
+    _CALL
+    | dict.fromkeys(("gas", "gas_price", "nonce", "transaction_index", "receipt_gas_used"), INTEGER)
+    | {"receipt_contract_address": TEXT, "receipt_status": INTEGER, "block_timestamp": TIME},
+    identifying={"hash": TEXT, "block_number": INTEGER},
+    needed=_TIMED_CALL,
+    of_transactions=True,
+)
+# A trace below a failed call has status 0, only a top-level trace has an empty or NULL trace_address, and
+# `error` is NULL where there is none.
+TRACES = RawTable(
+    "traces",
+    _CALL
+    | {"trace_type": TEXT, "call_type": TEXT, "gas_used": INTEGER, "trace_address": TEXT}
+    | {"status": INTEGER, "error": TEXT, "block_timestamp": TIME},
+    identifying=_PLACE,
+    needed=(*_TIMED_CALL, "trace_type", "call_type", "trace_address", "status"),
+    of_transactions=True,
+)
+CONTRACTS = RawTable(
+    "contracts",
+    {"address": TEXT, "bytecode": TEXT, "function_sighashes": TEXTS, "block_timestamp": TIME},
+    identifying={"block_number": INTEGER},
+    needed=("address", "block_timestamp"),
+)
+BLOCKS = RawTable(
+    "blocks",
+    {},
+    identifying={"number": INTEGER, "timestamp": TIME, "hash": TEXT, "transaction_count": INTEGER},
+    needed=("number", "timestamp"),
+)
+
+RAW_TABLES = {table.name: table for table in (TRANSACTIONS, TRACES, CONTRACTS, BLOCKS)}
+COLUMN_TYPES = {name: type_ for table in RAW_TABLES.values() for name, type_ in table.columns.items()}
+RELATIONS = {f"period_{name}": table.relation for name, table in RAW_TABLES.items() if table.aggregated}
