@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from ethgraph import charts
 from ethgraph.database import Connection
 from ethgraph.home import Home
-from ethgraph.page import charts
 from ethgraph.page.queries import Row, rows
 from ethgraph.page.timeline import Timeline
 

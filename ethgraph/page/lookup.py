@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
+from ethgraph import charts
 from ethgraph.addresses import parse_address
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.page import charts
 from ethgraph.page.queries import Row, rows
 from ethgraph.page.timeline import Timeline
 from ethgraph.publish.lookup import UnknownAddressError, lookup
@@ -63,5 +63,5 @@ def _activity(home: Home, account: Row) -> dict[str, Markup]:
         name = measure.replace("_", " ").capitalize()
         values = {row["period_start"]: row[measure] for row in account["activity"]}
         if any(values.values()):
-            drawn[name] = charts.columns(name, timeline.columns(values), width=340)
+            drawn[name] = charts.columns(name, timeline.columns(values))
     return drawn

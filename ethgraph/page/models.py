@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from ethgraph import charts
 from ethgraph.database import Connection
-from ethgraph.page import charts
 from ethgraph.page.queries import Row, rows
 from ethgraph.state.registry import TASKS
 from ethgraph.taxonomy import CATEGORIES
@@ -170,11 +170,11 @@ def _calibration(figures: Figures) -> Markup:
         name.removesuffix(":count") for name, count in figures.items() if name.endswith(":count") and count
     ]
     bins = [(figures[f"{n}:confidence"], figures[f"{n}:accuracy"], figures[f"{n}:count"]) for n in names]
-    return charts.reliability(bins) if bins else Markup()
+    return charts.calibration(bins) if bins else Markup()
 
 
 def _hit_rates(realised: list[Row], name: str) -> Markup:
     series = [
         charts.Column(f"{row['forecast_from']:%Y-%m-%d %H:%M}", row[f"hit_rate_{name}"]) for row in realised
     ]
-    return charts.columns(f"Realised hit rate of the list '{name}'", series[::-1], width=520, shares=True)
+    return charts.columns(f"Realised hit rate of the list '{name}'", series[::-1], shares=True)

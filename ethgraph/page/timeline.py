@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ethgraph.page.charts import Column
+from ethgraph.charts import Column
 
 
 @dataclass(frozen=True)

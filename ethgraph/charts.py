@@ -1,0 +1,102 @@
+"""Charts as SVG elements.
+
+Positions are percentages of the plot, so a chart fills any box and its text keeps its size. The axes' labels
+lie outside that box, to its left and below it, and need a margin there.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+_FEWEST_SLOTS = 6
+"""Fewer columns than this grow no wider."""
+_SLIVER = 1
+"""The least height of a column, which tells zero from a blank."""
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    value: float | None
+    """None leaves a blank."""
+    partial: bool = False
+
+
+def columns(name: str, series: Sequence[Column], *, shares: bool = False) -> Markup:
+    """Columns from zero, with the first and last labelled. Each tells its value when pointed at."""
+    values = [column.value for column in series if column.value is not None]
+    if not values:
+        return Markup()
+    top = 1 if shares else _round_up(max(values))
+    marks = []
+    for at, column in enumerate(series):
+        if column.value is not None:
+            height = max(_SLIVER, 100 * column.value / top)
+            note = f"{column.label}: {column.value:{'.1%' if shares else ','}}"
+            note += ", partly loaded" * column.partial
+            marks.append(_bar(at, len(series), height, height, note, "partial" * column.partial))
+    ticks = {share: f"{share:.0%}" if shares else compact(share * top) for share in (0, 0.5, 1)}
+    return _svg(name, [*_rules(ticks), *marks, *_ends([column.label for column in series])])
+
+
+def calibration(bins: Sequence[tuple[float, float, float]]) -> Markup:
+    """Each bin's stated probability, how often it came true, and its count, beside the diagonal."""
+    most = max(count for _, _, count in bins)
+    ticks = {share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)}
+    dots = [
+        Markup('<circle cx="{:.1%}" cy="{:.1%}" r="{:.1f}"><title>{}</title></circle>').format(
+            stated,
+            1 - observed,
+            3 + 7 * (count / most) ** 0.5,
+            f"stated {stated:.1%}, came true {observed:.1%}, of {count:,.0f}",
+        )
+        for stated, observed, count in bins
+    ]
+    diagonal = Markup('<line class="diagonal" x1="0" y1="100%" x2="100%" y2="0"/>')
+    below = [_below(100 * share, text, "middle") for share, text in ticks.items()]
+    return _svg("Calibration", [*_rules(ticks), diagonal, *dots, *below])
+
+
+def compact(value: float) -> str:
+    for suffix, size in (("B", 1e9), ("M", 1e6), ("k", 1e3)):
+        if value >= 0.9995 * size:
+            return f"{value / size:.3g}{suffix}"
+    return f"{value:.3g}"
+
+
+def _round_up(value: float) -> int:
+    """A round number at or above the value, whose half is whole."""
+    unit = 10 ** (len(str(int(value))) - 1)
+    return next(top for step in (1, 2, 3, 4, 6, 8, 10) if (top := step * unit) >= value and top % 2 == 0)
+
+
+def _bar(at: int, count: int, top: float, height: float, note: str, style: str) -> Markup:
+    width = 88 / max(count, _FEWEST_SLOTS)
+    return Markup(
+        '<rect class="{}" x="{:.2f}%" y="{:.2f}%" width="{:.2f}%" height="{:.2f}%"><title>{}</title></rect>'
+    ).format(style, 100 * (at + 0.5) / count - width / 2, 100 - top, width, height, note)
+
+
+def _rules(ticks: dict[float, str]) -> list[Markup]:
+    rule = Markup(
+        '<line x1="0" x2="100%" y1="{0:.0%}" y2="{0:.0%}" stroke="#ddd"/>'
+        '<text x="-6" y="{0:.0%}" dy="4" text-anchor="end">{1}</text>'
+    )
+    return [rule.format(1 - share, text) for share, text in ticks.items()]
+
+
+def _ends(labels: Sequence[str]) -> list[Markup]:
+    if len(labels) == 1:
+        return [_below(50, labels[0], "middle")]
+    return [_below(0, labels[0], "start"), _below(100, labels[-1], "end")]
+
+
+def _below(x: float, text: str, anchor: str) -> Markup:
+    return Markup('<text x="{:g}%" y="100%" dy="16" text-anchor="{}">{}</text>').format(x, anchor, text)
+
+
+def _svg(name: str, marks: Iterable[Markup]) -> Markup:
+    return Markup('<svg class="chart" role="img" aria-label="{}" overflow="visible">{}</svg>').format(
+        name, Markup().join(marks)
+    )
