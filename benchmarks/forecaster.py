@@ -23,10 +23,10 @@ from benchmarks.forecaster_yardstick import Yardstick
 from benchmarks.timing import work_folder
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models import classifier, forecaster
+from ethgraph.models.forecaster.backtest import Backtest, categories_of
 from ethgraph.models.forecaster.cuts import plan_cuts
 from ethgraph.models.forecaster.evaluation import assess
 from ethgraph.models.forecaster.fitting import learn
-from ethgraph.models.forecaster.past import Past, categories_of
 from ethgraph.models.gate import MODEL
 from ethgraph.settings import Settings
 from ethgraph.settings.forecast import ForecastSettings
@@ -57,9 +57,9 @@ def published(snapshot: Snapshot, categories: Path, work: Path) -> Iterator[Row]
 
 def ablation(snapshot: Snapshot, categories: Path) -> Iterator[Row]:
     """Each variant learns from the same samples, and is judged as the gate judges, on the last cut."""
-    past, options = Past(snapshot, SETTINGS, categories), SETTINGS.forecast
+    backtest, options = Backtest(snapshot, SETTINGS, categories), SETTINGS.forecast
     cuts = plan_cuts(snapshot, options.horizon, options.cuts)
-    samples, (judged, _) = past.samples(cuts.training), past.judged(cuts.judged)
+    samples, (judged, _) = backtest.samples(cuts.training), backtest.judged(cuts.judged)
     for embeddings, with_categories in product((True, False), repeat=2):
         inputs = {"embeddings": embeddings, "categories": with_categories}
         rankers = (

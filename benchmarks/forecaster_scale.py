@@ -20,7 +20,7 @@ import sys
 from pathlib import Path
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.forecaster import forecast
-from ethgraph.models.forecaster.past import categories_of
+from ethgraph.models.forecaster.backtest import categories_of
 from ethgraph.settings import Settings
 snapshot, model, out = Snapshot(Path(sys.argv[1])), Path(sys.argv[2]), Path(sys.argv[3])
 forecast(snapshot, model, Settings(), categories_of(snapshot, Settings(), None), out)

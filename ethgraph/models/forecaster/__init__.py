@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ethgraph.graph.snapshot import Snapshot
+from ethgraph.models.forecaster.inputs import Inputs
 from ethgraph.models.forecaster.lists import write_forecasts
-from ethgraph.models.forecaster.outlook import Outlook
 from ethgraph.models.forecaster.stored import Forecaster
 from ethgraph.models.forecaster.training import train
 from ethgraph.models.threads import unshared_products
@@ -25,6 +25,6 @@ def forecast(
     `category` has each contract node's published category, as its index in CATEGORIES, or -1.
     """
     model = Forecaster.load(folder)
-    outlook = Outlook(snapshot, category, model.horizon, settings.forecast)
-    write_forecasts(model.final, outlook, settings.forecast.busy_contracts, out)
+    inputs = Inputs(snapshot, category, model.horizon, settings.forecast)
+    write_forecasts(model.final, inputs, settings.forecast.busy_contracts, out)
     return model.horizon

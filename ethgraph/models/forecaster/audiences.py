@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import scipy.sparse as sp
 
-from ethgraph.models.forecaster.outlook import Outlook
+from ethgraph.models.forecaster.inputs import Inputs
 
 SIZE = 1000
 FEWEST_USERS = 10
@@ -23,12 +23,12 @@ class Prospects:
 
 
 class Audiences:
-    def __init__(self, outlook: Outlook, busy_contracts: int) -> None:
-        self._outlook, history = outlook, outlook.history
-        self._names, self._dapp_of = _dapps(outlook, busy_contracts)
+    def __init__(self, inputs: Inputs, busy_contracts: int) -> None:
+        self._inputs, history = inputs, inputs.history
+        self._names, self._dapp_of = _dapps(inputs, busy_contracts)
         members = np.flatnonzero(self._dapp_of >= 0)
         entries = (np.ones(len(members), bool), (history.contracts[members], self._dapp_of[members]))
-        self._uses = history.called @ sp.csr_array(entries, (outlook.snapshot.contracts, len(self._names)))
+        self._uses = history.called @ sp.csr_array(entries, (inputs.snapshot.contracts, len(self._names)))
         self._uses.sort_indices()
         self._floor = np.zeros(len(self._names), np.float32)
         """The least probability that can still enter each audience."""
@@ -59,11 +59,11 @@ class Audiences:
 
     def write(self, path: Path) -> None:
         rank = self._trim()
-        kept, outlook = self._kept[0], self._outlook
+        kept, inputs = self._kept[0], self._inputs
         table = {
             "dapp": pa.DictionaryArray.from_arrays(kept.dapp, pa.array(self._names, pa.string())),
             "rank": rank.astype(np.int16),
-            "wallet": outlook.snapshot.addresses(outlook.history.wallets[kept.wallet]),
+            "wallet": inputs.snapshot.addresses(inputs.history.wallets[kept.wallet]),
             "probability": kept.probability,
         }
         pq.write_table(pa.table(table), path, store_schema=False)
@@ -83,13 +83,13 @@ class Audiences:
         return rank[rank <= SIZE]
 
 
-def _dapps(outlook: Outlook, busy_contracts: int) -> tuple[list[str], np.ndarray]:
+def _dapps(inputs: Inputs, busy_contracts: int) -> tuple[list[str], np.ndarray]:
     """The audiences' names, and the audience of each contract in the history, or -1."""
-    history, snapshot = outlook.history, outlook.snapshot
+    history, snapshot = inputs.history, inputs.snapshot
     labels = snapshot.labels.select(["node", "dapp"]).drop_null()
     name_of = dict(zip(labels["node"].to_pylist(), labels["dapp"].to_pylist(), strict=True))
     users = np.bincount(history.calls.target, minlength=len(history.contracts))
-    users[np.isin(history.contracts, list(name_of)) | outlook.barred] = 0
+    users[np.isin(history.contracts, list(name_of)) | inputs.barred] = 0
     busiest = np.argsort(-users, kind="stable")[:busy_contracts]
     for node in history.contracts[busiest[users[busiest] >= FEWEST_USERS]].tolist():
         name_of[node] = snapshot.address(node)

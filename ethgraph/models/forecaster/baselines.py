@@ -6,24 +6,24 @@ from itertools import chain
 import numpy as np
 import scipy.sparse as sp
 
-from ethgraph.models.forecaster.cues import RECENTLY
 from ethgraph.models.forecaster.evaluation import Judged, Recalls
+from ethgraph.models.forecaster.inputs import Inputs
 from ethgraph.models.forecaster.lists import LISTS, TOP
-from ethgraph.models.forecaster.outlook import Outlook
+from ethgraph.models.forecaster.traits import RECENTLY
 
 
-def baselines(outlook: Outlook, truth: sp.csr_array, judged: Judged) -> dict[str, Recalls]:
+def baselines(inputs: Inputs, truth: sp.csr_array, judged: Judged) -> dict[str, Recalls]:
     """The recalls of popularity, and of the wallet's own history followed by co-use.
 
     Like the model, neither may offer a barred contract to a wallet that has not called it.
     """
-    history, table = outlook.history, outlook.retriever.co_use
+    history, table = inputs.history, inputs.retriever.co_use
     calls, count = history.calls, len(history.contracts)
     recent = np.minimum(calls.recent_calls, 1)
     popular, trending = (
         np.argsort(-np.bincount(calls.target, x, count), kind="stable") for x in (None, recent)
     )
-    # The first cues are the contracts.
+    # The first traits are the contracts.
     end = table.starts[count]
     co_use = sp.csr_array(
         (table.rates[:end, RECENTLY], table.contract[:end], table.starts[: count + 1]), (count, count)
@@ -31,7 +31,7 @@ def baselines(outlook: Outlook, truth: sp.csr_array, judged: Judged) -> dict[str
     scores = sp.csr_array((recent, calls.target, history.call_offsets), (len(history.wallets), count))
     scores = scores[judged.wallets] @ co_use
 
-    hits, barred = np.zeros((2, len(judged.wallets), len(LISTS))), outlook.barred.tolist()
+    hits, barred = np.zeros((2, len(judged.wallets), len(LISTS))), inputs.barred.tolist()
     for row, wallet in enumerate(judged.wallets):
         own = _ranked(calls.target, calls.recent_calls, history.call_offsets[wallet : wallet + 2])
         similar = _ranked(scores.indices, scores.data, scores.indptr[row : row + 2])

@@ -9,20 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ethgraph.graph.compiled import inlined, kernel, prefetch, unsigned
-from ethgraph.models.forecaster.cues import (
-    EVER,
-    KEPT,
-    LATEST,
-    ON_RETURN,
-    RATES,
-    RECENTLY,
-    CoUse,
-    Cues,
-    Kind,
-    count_co_use,
-    find_cues,
-    keep_best,
-)
 from ethgraph.models.forecaster.history import History, decay
 from ethgraph.models.forecaster.peers import (
     ALIKE,
@@ -35,12 +21,26 @@ from ethgraph.models.forecaster.peers import (
     find_peers,
     rarities,
 )
+from ethgraph.models.forecaster.traits import (
+    EVER,
+    KEPT,
+    LATEST,
+    ON_RETURN,
+    RATES,
+    RECENTLY,
+    CoUse,
+    Kind,
+    Traits,
+    count_co_use,
+    find_traits,
+    keep_best,
+)
 
 PEER_LINKS = 16
 """How many of its latest contracts a peer votes for."""
 CONTRACT_VIEWS = 3
 VIEWS = CONTRACT_VIEWS + len(Kind) - 1
-"""Averages over a wallet's cues: its contracts by age, by age at its last call, and evenly; then each other
+"""Averages over a wallet's traits: its contracts by age, by age at its last call, and evenly; then each other
 kind by age."""
 VOTES = VIEWS * RATES
 EVIDENCE = VOTES + LIKENESSES + 1
@@ -89,9 +89,9 @@ class Retriever:
     def __init__(self, history: History, barred: np.ndarray, width: int) -> None:
         """A `barred` contract is a candidate only for the wallets that have called it."""
         calls, self._width = history.calls, width
-        self._cues = find_cues(history)
-        self.co_use = count_co_use(history, self._cues)
-        self._rarity, self._partners = rarities(self._cues), find_partners(history)
+        self._traits = find_traits(history)
+        self.co_use = count_co_use(history, self._traits)
+        self._rarity, self._partners = rarities(self._traits), find_partners(history)
         self._calls = _Calls(history.call_offsets, calls.target, calls.age, decay(calls.age, 1 / 2))
         trend = np.bincount(calls.target, self._calls.weight + 1e-6, len(barred)) * ~barred
         trending = np.argsort(-trend, kind="stable")[: 2 * width].astype(np.int32)
@@ -116,7 +116,7 @@ class Retriever:
             np.full(shape, -1, np.int32),
             np.zeros((*shape, EVIDENCE), np.float32),
         )
-        known = (self._calls, self._contracts, self._cues, self.co_use, self._rarity, self._partners)
+        known = (self._calls, self._contracts, self._traits, self.co_use, self._rarity, self._partners)
         _retrieve(wallets.astype(np.int32), *known, self._thread.scratch, found)
         return found
 
@@ -126,7 +126,7 @@ def _retrieve(
     wallets: np.ndarray,
     calls: _Calls,
     contracts: _Contracts,
-    cues: Cues,
+    traits: Traits,
     co_use: CoUse,
     rarity: np.ndarray,
     partners: np.ndarray,
@@ -143,19 +143,19 @@ def _retrieve(
             found.contract[index, column] = calls.target[first + column]
             found.link[index, column] = first + column
 
-        _weigh_cues(wallet, cues, scratch.views)
+        _weigh_traits(wallet, traits, scratch.views)
         peers = find_peers(
-            wallet, cues, rarity, partners, scratch.my_age, scratch.hits, scratch.peers, scratch.likeness
+            wallet, traits, rarity, partners, scratch.my_age, scratch.hits, scratch.peers, scratch.likeness
         )
         for peer in range(peers):
             for values in (calls.age, calls.weight):
                 prefetch(values, calls.starts[scratch.peers[peer]])
             prefetch(calls.target, calls.starts[scratch.peers[peer]])
-        new = _choose_new(wallet, peers, width - own, calls, contracts, cues, co_use, scratch)
+        new = _choose_new(wallet, peers, width - own, calls, contracts, traits, co_use, scratch)
         for place in range(new):
             found.contract[index, own + place] = scratch.offered[place]
             scratch.column[scratch.offered[place]] = own + place + 1
-        _gather_evidence(wallet, peers, calls, cues, co_use, scratch, found.evidence[index])
+        _gather_evidence(wallet, peers, calls, traits, co_use, scratch, found.evidence[index])
 
         for link in range(first, last):
             scratch.column[calls.target[link]] = 0
@@ -164,15 +164,15 @@ def _retrieve(
 
 
 @inlined
-def _weigh_cues(wallet: int, cues: Cues, views: np.ndarray) -> None:
-    first, count = cues.starts[wallet], cues.starts[wallet + 1] - cues.starts[wallet]
+def _weigh_traits(wallet: int, traits: Traits, views: np.ndarray) -> None:
+    first, count = traits.starts[wallet], traits.starts[wallet + 1] - traits.starts[wallet]
     for place in range(count):
-        age, kind = cues.age[first + place], cues.kind[first + place]
+        age, kind = traits.age[first + place], traits.kind[first + place]
         for view in range(VIEWS):
             views[place, view] = 0
         views[place, kind + CONTRACT_VIEWS - 1 if kind else 0] = 1 / (1 + age) ** 2
         if kind == Kind.CONTRACT:
-            views[place, 1] = 1 / (1 + 16 * (age - cues.age[first])) / (1 + place)
+            views[place, 1] = 1 / (1 + 16 * (age - traits.age[first])) / (1 + place)
             views[place, 2] = 1
     for view in range(VIEWS):
         total = 1e-9
@@ -189,7 +189,7 @@ def _choose_new(
     room: int,
     calls: _Calls,
     contracts: _Contracts,
-    cues: Cues,
+    traits: Traits,
     co_use: CoUse,
     scratch: _Scratch,
 ) -> int:
@@ -205,11 +205,11 @@ def _choose_new(
     count = 0
     for contract in contracts.trending:
         count = offer(contract, 0.0, count)
-    for row in range(cues.starts[wallet], cues.starts[wallet + 1]):
+    for row in range(traits.starts[wallet], traits.starts[wallet + 1]):
         weight = 0.0
         for view in range(VIEWS):
-            weight += scratch.views[row - cues.starts[wallet], view]
-        for entry in _span(co_use.starts, cues.cue[row], KEPT):
+            weight += scratch.views[row - traits.starts[wallet], view]
+        for entry in _span(co_use.starts, traits.trait[row], KEPT):
             rate = rates[entry, RECENTLY] + rates[entry, EVER] / 2 + 2 * rates[entry, ON_RETURN]
             count = offer(co_use.contract[entry], weight * rate, count)
     for index in range(peers):
@@ -234,9 +234,15 @@ def _choose_new(
 
 @inlined
 def _gather_evidence(
-    wallet: int, peers: int, calls: _Calls, cues: Cues, co_use: CoUse, scratch: _Scratch, evidence: np.ndarray
+    wallet: int,
+    peers: int,
+    calls: _Calls,
+    traits: Traits,
+    co_use: CoUse,
+    scratch: _Scratch,
+    evidence: np.ndarray,
 ) -> None:
-    first, likeness, hits = cues.starts[wallet], scratch.likeness, scratch.hits
+    first, likeness, hits = traits.starts[wallet], scratch.likeness, scratch.hits
 
     def find_hits(contracts: np.ndarray, rows: range) -> int:
         """Leaves in `hits` the rows that name a candidate."""
@@ -246,13 +252,13 @@ def _gather_evidence(
             found += scratch.column[unsigned(contracts[row])] > 0
         return found
 
-    for row in range(first, cues.starts[wallet + 1]):
-        cue, last_view = cues.cue[row], cues.kind[row] + CONTRACT_VIEWS - 1
-        for hit in range(find_hits(co_use.contract, _span(co_use.starts, cue, KEPT))):
+    for row in range(first, traits.starts[wallet + 1]):
+        trait, last_view = traits.trait[row], traits.kind[row] + CONTRACT_VIEWS - 1
+        for hit in range(find_hits(co_use.contract, _span(co_use.starts, trait, KEPT))):
             entry = unsigned(hits[hit])
-            if co_use.contract[entry] != cue:
+            if co_use.contract[entry] != trait:
                 column = unsigned(scratch.column[unsigned(co_use.contract[entry])] - 1)
-                for view in range(last_view if cues.kind[row] else 0, last_view + 1):
+                for view in range(last_view if traits.kind[row] else 0, last_view + 1):
                     weight = scratch.views[unsigned(row - first), unsigned(view)]
                     for rate in range(RATES):
                         evidence[column, unsigned(view * RATES + rate)] += weight * co_use.rates[entry, rate]
@@ -263,7 +269,7 @@ def _gather_evidence(
             for kind in range(TWIN):
                 evidence[column, VOTES + kind] += likeness[index, kind] * calls.weight[link]
             evidence[column, VOTES + TWIN] = max(evidence[column, VOTES + TWIN], likeness[index, TWIN])
-            later = calls.age[link] < cues.age[first]
+            later = calls.age[link] < traits.age[first]
             evidence[column, VOTES + LIKENESSES] += likeness[index, IN_STEP] * later
 
 

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from ethgraph.graph.compiled import map_ahead
-from ethgraph.models.forecaster.cutout import Cutout
 from ethgraph.models.forecaster.history import History, decay
-from ethgraph.models.forecaster.outlook import Accounts, Batch, Outlook, Tensors
+from ethgraph.models.forecaster.inputs import Accounts, Batch, Inputs, Tensors
+from ethgraph.models.forecaster.subgraph import Subgraph
 from ethgraph.models.gate import SkippedError
 
 BATCH = 128
@@ -23,14 +23,14 @@ FEWEST_WALLETS = 20
 class Example(Tensors):
     batch: Batch
     contracts: np.ndarray  # the number in the history of each row that `batch.contract` names
-    cutout: Cutout
+    subgraph: Subgraph
     called: Tensor  # [wallets, width]
     calls: Tensor  # [wallets]: how many contracts it called, candidates or not
     new_calls: Tensor  # [wallets]: how many of those were new to it
     weight: Tensor  # [wallets]: how many wallets it stands for
 
     def accounts(self) -> Accounts:
-        return self.cutout.accounts(self.contracts, self.batch.wallets).to(self.called.device)
+        return self.subgraph.accounts(self.contracts, self.batch.wallets).to(self.called.device)
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class Sample:
 
 
 def draw_sample(
-    outlook: Outlook, truth: sp.csr_array, most: int, idle: bool, rng: np.random.Generator
+    inputs: Inputs, truth: sp.csr_array, most: int, idle: bool, rng: np.random.Generator
 ) -> Sample:
     """At most `most` wallets that returned, and if `idle`, about half as many that did not."""
-    history = outlook.history
+    history = inputs.history
     if not len(history.contracts):
-        return Sample(outlook.snapshot.as_of, [], [])
+        return Sample(inputs.snapshot.as_of, [], [])
     calls = np.diff(truth.indptr)
     returned = rng.permutation(np.flatnonzero(calls))
     chance = np.zeros(len(calls))
@@ -62,15 +62,15 @@ def draw_sample(
     chance[returned] = min(1, most / max(len(returned), 1))
 
     groups = [
-        list(map_ahead(partial(_batch, outlook), np.array_split(wallets, -(-len(wallets) // BATCH))))
+        list(map_ahead(partial(_batch, inputs), np.array_split(wallets, -(-len(wallets) // BATCH))))
         if len(wallets)
         else []
         for wallets in (returned[:most], stayed_away)
     ]
     contracts = np.concatenate([returned[:0], *(numbers for group in groups for _, numbers in group)])
-    cutout = Cutout(outlook, np.unique(contracts), np.union1d(returned[:most], stayed_away))
-    examples = ([_example(history, cutout, truth, chance, *found) for found in group] for group in groups)
-    return Sample(outlook.snapshot.as_of, *examples)
+    subgraph = Subgraph(inputs, np.unique(contracts), np.union1d(returned[:most], stayed_away))
+    examples = ([_example(history, subgraph, truth, chance, *found) for found in group] for group in groups)
+    return Sample(inputs.snapshot.as_of, *examples)
 
 
 def require_wallets(samples: list[Sample], purpose: str) -> None:
@@ -84,16 +84,16 @@ def require_wallets(samples: list[Sample], purpose: str) -> None:
         )
 
 
-def _batch(outlook: Outlook, wallets: np.ndarray) -> tuple[Batch, np.ndarray]:
+def _batch(inputs: Inputs, wallets: np.ndarray) -> tuple[Batch, np.ndarray]:
     """A batch that names its distinct candidates by their rows in the second result."""
-    batch = outlook.batch(wallets)
+    batch = inputs.batch(wallets)
     numbers, rows = np.unique(batch.contract.numpy(), return_inverse=True)
     return replace(batch, contract=torch.from_numpy(rows).int(), evidence=batch.evidence.half()), numbers
 
 
 def _example(
     history: History,
-    cutout: Cutout,
+    subgraph: Subgraph,
     truth: sp.csr_array,
     chance: np.ndarray,
     batch: Batch,
@@ -104,7 +104,7 @@ def _example(
     return Example(
         batch=batch,
         contracts=numbers,
-        cutout=cutout,
+        subgraph=subgraph,
         called=torch.from_numpy(called),
         calls=torch.from_numpy(truth.sum(axis=1)),
         new_calls=torch.from_numpy((truth > history.called[batch.wallets]).sum(axis=1)),

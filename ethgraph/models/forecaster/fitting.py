@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ethgraph.models.forecaster.examples import Example, Sample
-from ethgraph.models.forecaster.outlook import Accounts
+from ethgraph.models.forecaster.inputs import Accounts
 from ethgraph.models.forecaster.ranker import ABSENT, Calibration, Ranker, Ranking
 from ethgraph.models.threads import map_chunks
 from ethgraph.settings.forecast import ForecastSettings

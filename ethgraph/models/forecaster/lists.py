@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ethgraph.models.forecaster.audiences import Audiences, Prospects
-from ethgraph.models.forecaster.outlook import Batch, Outlook
+from ethgraph.models.forecaster.inputs import Batch, Inputs
 from ethgraph.models.forecaster.ranker import ABSENT, Ranker, Vectors
 from ethgraph.models.threads import map_chunks
 from ethgraph.progress import working
@@ -43,15 +43,15 @@ def at_places(values: Tensor, top: Tensor) -> Tensor:
     return values.gather(1, top.flatten(1)).view_as(top)
 
 
-def write_forecasts(ranker: Ranker, outlook: Outlook, busy_contracts: int, out: Path) -> None:
-    history, audiences = outlook.history, Audiences(outlook, busy_contracts)
+def write_forecasts(ranker: Ranker, inputs: Inputs, busy_contracts: int, out: Path) -> None:
+    history, audiences = inputs.history, Audiences(inputs, busy_contracts)
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         path, done = out / "wallet_forecasts.parquet", 0
         writer = stack.enter_context(pq.ParquetWriter(path, SCHEMA, store_schema=False))
         if len(history.contracts):
             stack.enter_context(working("Forecasting", lambda: 100 * done / len(history.wallets)))
-            for table, prospects in map_chunks(_Scorer(ranker, outlook, audiences), _chunks(history.wallets)):
+            for table, prospects in map_chunks(_Scorer(ranker, inputs, audiences), _chunks(history.wallets)):
                 writer.write_table(table)
                 audiences.add(prospects)
                 done = min(done + CHUNK, len(history.wallets))
@@ -59,23 +59,23 @@ def write_forecasts(ranker: Ranker, outlook: Outlook, busy_contracts: int, out: 
 
 
 class _Scorer:
-    def __init__(self, ranker: Ranker, outlook: Outlook, audiences: Audiences) -> None:
-        self.ranker, self.outlook, self.audiences = ranker, outlook, audiences
-        parts = map_chunks(lambda part: self._embed(part, part[:0])[0], _chunks(outlook.history.contracts))
+    def __init__(self, ranker: Ranker, inputs: Inputs, audiences: Audiences) -> None:
+        self.ranker, self.inputs, self.audiences = ranker, inputs, audiences
+        parts = map_chunks(lambda part: self._embed(part, part[:0])[0], _chunks(inputs.history.contracts))
         self.contracts = Vectors.join(list(parts))
 
     def __call__(self, wallets: np.ndarray) -> tuple[pa.Table, Prospects]:
         _, vectors = self._embed(wallets[:0], wallets)
         columns = []
         for start in range(0, len(wallets), BATCH):
-            batch = self.outlook.batch(wallets[start : start + BATCH])
+            batch = self.inputs.batch(wallets[start : start + BATCH])
             ranking = self.ranker.rank(batch, self.contracts, vectors[start : start + BATCH])
             probabilities = self.ranker.calibration.probabilities(ranking)
             columns.append((batch.contract, batch.new, *probabilities, *best(ranking.score, batch)))
         contract, new, returns, calls, top, listed = map(torch.cat, zip(*columns, strict=True))
 
         row, kind, place = listed.numpy().nonzero()
-        history, snapshot = self.outlook.history, self.outlook.snapshot
+        history, snapshot = self.inputs.history, self.inputs.snapshot
         table = [
             snapshot.addresses(history.wallets[wallets[row]]),
             pa.DictionaryArray.from_arrays(kind.astype(np.int8), LISTS),
@@ -90,7 +90,7 @@ class _Scorer:
 
     @torch.no_grad()
     def _embed(self, contracts: np.ndarray, wallets: np.ndarray) -> tuple[Vectors, Vectors]:
-        return self.ranker.embed(self.outlook.accounts(contracts, wallets))
+        return self.ranker.embed(self.inputs.accounts(contracts, wallets))
 
 
 def _chunks(accounts: np.ndarray) -> list[np.ndarray]:

@@ -1,4 +1,4 @@
-"""A wallet's peers: the wallets that shared a cue with it at about the same time, and its partners.
+"""A wallet's peers: the wallets that shared a trait with it at about the same time, and its partners.
 
 One operator's wallets, or the buyers of one token, act minutes apart. Co-use averages that away on a busy
 contract.
@@ -7,16 +7,16 @@ contract.
 import numpy as np
 
 from ethgraph.graph.compiled import inlined, prefetch, unsigned
-from ethgraph.models.forecaster.cues import LATEST, Cues, Kind
 from ethgraph.models.forecaster.history import PAYERS, History
+from ethgraph.models.forecaster.traits import LATEST, Kind, Traits
 
 CONTRACTS_ASKED = 12
 EACH_SIDE = 6
-"""How many of a cue's users, just before the wallet and just after, are its peers."""
+"""How many of a trait's users, just before the wallet and just after, are its peers."""
 MOST_PEERS = 2 * EACH_SIDE * sum(LATEST.values()) + PAYERS + 1
 LIKENESSES = 4
 ALIKE, IN_STEP, PARTNER, TWIN = range(LIKENESSES)
-"""A peer's share of the likeness in cues, and of the likeness in their timing; 1 for a partner; and its
+"""A peer's share of the likeness in traits, and of the likeness in their timing; 1 for a partner; and its
 likeness in timing by itself."""
 
 
@@ -29,15 +29,15 @@ def find_partners(history: History) -> np.ndarray:
     return np.where(nodes >= 0, history.wallet_of[nodes], -1)
 
 
-def rarities(cues: Cues) -> np.ndarray:
-    """What sharing each cue says of two wallets."""
-    return (1 / np.log(2 + np.diff(cues.user_starts))).astype(np.float32)
+def rarities(traits: Traits) -> np.ndarray:
+    """What sharing each trait says of two wallets."""
+    return (1 / np.log(2 + np.diff(traits.user_starts))).astype(np.float32)
 
 
 @inlined
 def find_peers(
     wallet: int,
-    cues: Cues,
+    traits: Traits,
     rarity: np.ndarray,
     partners: np.ndarray,
     my_age: np.ndarray,
@@ -47,47 +47,47 @@ def find_peers(
 ) -> int:
     """Fills `peers` and `likeness`, and returns how many there are. A peer may be found more than once.
 
-    `my_age` has a zero for each cue, and is left so. `hits` is room for a wallet's cues and one more.
+    `my_age` has a zero for each trait, and is left so. `hits` is room for a wallet's traits and one more.
     """
-    first, last = cues.starts[wallet], cues.starts[wallet + 1]
+    first, last = traits.starts[wallet], traits.starts[wallet + 1]
     count, norm = 0, 0.0
     for row in range(first, last):
-        cue, place = cues.cue[row], cues.place[row]
-        my_age[cue] = cues.age[row]
-        norm += rarity[cue]
-        if cues.kind[row] > Kind.AMOUNT or (
-            cues.kind[row] == Kind.CONTRACT and row - first >= CONTRACTS_ASKED
+        trait, place = traits.trait[row], traits.place[row]
+        my_age[trait] = traits.age[row]
+        norm += rarity[trait]
+        if traits.kind[row] > Kind.AMOUNT or (
+            traits.kind[row] == Kind.CONTRACT and row - first >= CONTRACTS_ASKED
         ):
             continue
         for near in range(
-            max(cues.user_starts[cue], place - EACH_SIDE),
-            min(cues.user_starts[cue + 1], place + EACH_SIDE + 1),
+            max(traits.user_starts[trait], place - EACH_SIDE),
+            min(traits.user_starts[trait + 1], place + EACH_SIDE + 1),
         ):
             if near != place:
-                peers[count] = cues.users[near]
-                prefetch(cues.wallet, peers[count])
+                peers[count] = traits.users[near]
+                prefetch(traits.wallet, peers[count])
                 count += 1
 
     # Each of these reads would miss the cache, so they are made in turns, and asked for early.
     for index in range(count):
-        peers[index] = cues.wallet[unsigned(peers[index])]
-        prefetch(cues.starts, peers[index])
+        peers[index] = traits.wallet[unsigned(peers[index])]
+        prefetch(traits.starts, peers[index])
     for index in range(count):
-        prefetch(cues.cue, cues.starts[unsigned(peers[index])])
-        prefetch(cues.age, cues.starts[unsigned(peers[index])])
+        prefetch(traits.trait, traits.starts[unsigned(peers[index])])
+        prefetch(traits.age, traits.starts[unsigned(peers[index])])
 
     alike, in_step = 0.05, 0.01
     for index in range(count):
-        start, end = cues.starts[peers[index]], cues.starts[peers[index] + 1]
+        start, end = traits.starts[peers[index]], traits.starts[peers[index] + 1]
         shared, timed, found = 0.0, 0.0, 0
         for row in range(start, end):
             hits[unsigned(found)] = row
-            found += my_age[unsigned(cues.cue[unsigned(row)])] != 0
+            found += my_age[unsigned(traits.trait[unsigned(row)])] != 0
         for hit in range(found):
             theirs = unsigned(hits[hit])
-            cue = unsigned(cues.cue[theirs])
-            shared += rarity[cue]
-            timed += rarity[cue] / (1 + 100 * abs(cues.age[theirs] - my_age[cue]))
+            trait = unsigned(traits.trait[theirs])
+            shared += rarity[trait]
+            timed += rarity[trait] / (1 + 100 * abs(traits.age[theirs] - my_age[trait]))
         scale = norm * np.sqrt(max((end - start) / (last - first), 1.0))
         likeness[index, ALIKE], likeness[index, TWIN] = (shared / scale) ** 3, (timed / scale) ** 2
         alike, in_step = alike + likeness[index, ALIKE], in_step + likeness[index, TWIN]
@@ -102,5 +102,5 @@ def find_peers(
                 likeness[count, kind] = kind == PARTNER
             count += 1
     for row in range(first, last):
-        my_age[cues.cue[row]] = 0
+        my_age[traits.trait[row]] = 0
     return count

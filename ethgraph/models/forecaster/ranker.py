@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout
 
 from ethgraph.models.forecaster.candidates import EVIDENCE
-from ethgraph.models.forecaster.outlook import CONTRACT_INPUTS, FANOUTS, WALLET_INPUTS, Accounts, Batch
+from ethgraph.models.forecaster.inputs import CONTRACT_INPUTS, FANOUTS, WALLET_INPUTS, Accounts, Batch
 from ethgraph.models.forecaster.profiles import FRESHNESS, LINK_FEATURES
 from ethgraph.nn.encoder import Encoder, EncoderShape
 from ethgraph.taxonomy import CATEGORIES

@@ -8,11 +8,11 @@ import numpy as np
 from ethgraph.errors import EthgraphError
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.device import training_device
+from ethgraph.models.forecaster.backtest import Backtest
 from ethgraph.models.forecaster.cuts import plan_cuts, with_affordable_cuts
 from ethgraph.models.forecaster.evaluation import Recalls, assess
 from ethgraph.models.forecaster.examples import require_wallets
 from ethgraph.models.forecaster.fitting import CALIBRATION_CUTS, learn, refresh
-from ethgraph.models.forecaster.past import Past
 from ethgraph.models.forecaster.ranker import Ranker
 from ethgraph.models.forecaster.stored import Forecaster
 from ethgraph.models.gate import MODEL, Metric, Verdict, judge
@@ -33,25 +33,25 @@ def train(
         update={"forecast": with_affordable_cuts(settings.forecast, len(snapshot.pairs))}
     )
     options, seed, device = settings.forecast, settings.train.seed, training_device(settings.train)
-    past = Past(snapshot, settings, classifier, folder.parent)
+    backtest = Backtest(snapshot, settings, classifier, folder.parent)
     cuts = plan_cuts(snapshot, options.horizon, options.cuts)
-    judged, recalls = past.judged(cuts.judged)
-    samples = past.samples(cuts.training)
+    judged, recalls = backtest.judged(cuts.judged)
+    samples = backtest.samples(cuts.training)
     require_wallets(samples[-CALIBRATION_CUTS:], "to learn from")
 
     ranker = final = learn(samples, options, seed, device)
     recalls[MODEL], figures = assess(ranker, judged)
-    rival, remark = _rival(promoted, past.horizon, cuts.judged)
+    rival, remark = _rival(promoted, backtest.horizon, cuts.judged)
     if rival:
         recalls["promoted"], _ = assess(rival.to(device), judged)
     verdict = _verdict(recalls, figures, remark)
 
-    judged_through = samples[-1].cut + past.horizon
+    judged_through = samples[-1].cut + backtest.horizon
     if verdict.passed:
-        samples = [*samples, *past.samples(cuts.later), judged.sample]
+        samples = [*samples, *backtest.samples(cuts.later), judged.sample]
         final = refresh(ranker, samples[-options.cuts :], options, seed)
-    final_through = samples[-1].cut + past.horizon
-    Forecaster(past.horizon, ranker.cpu(), judged_through, final.cpu(), final_through).save(folder)
+    final_through = samples[-1].cut + backtest.horizon
+    Forecaster(backtest.horizon, ranker.cpu(), judged_through, final.cpu(), final_through).save(folder)
     return verdict
 
 

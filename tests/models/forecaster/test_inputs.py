@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from ethgraph.models.forecaster import history as histories
 from ethgraph.models.forecaster.candidates import Retriever
-from ethgraph.models.forecaster.cues import AFTERWARDS, EVER, KEPT, LENT, ON_RETURN, RECENTLY, keep_best
 from ethgraph.models.forecaster.cuts import plan_cuts
 from ethgraph.models.forecaster.history import LONG_AGO, History
+from ethgraph.models.forecaster.traits import AFTERWARDS, EVER, KEPT, LENT, ON_RETURN, RECENTLY, keep_best
 from ethgraph.models.gate import SkippedError
 from tests.models.forecaster.world import HOUR, Call, at, names_of, snapshot_from
 
@@ -93,7 +93,7 @@ def test_reading_wallets_in_chunks_changes_nothing(towns, monkeypatch):
     np.testing.assert_equal(vars(history_of(towns).calls), vars(whole.calls))
 
 
-def test_co_use_is_the_shrunken_share_of_a_cues_users(tmp_path):
+def test_co_use_is_the_shrunken_share_of_a_traits_users(tmp_path):
     calls = [Call(0, "w1", "c a"), Call(2, "w1", "c b"), Call(0, "w2", "c b"), Call(2, "w2", "c a")]
     table = retriever_of(history_of(snapshot_from([*calls, Call(2, "w3", "c a")], tmp_path, range(4)))).co_use
     rates = dict(zip(table.contract[: table.starts[1]], table.rates, strict=False))[1]

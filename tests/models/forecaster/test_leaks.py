@@ -14,8 +14,8 @@ import torch
 from ethgraph.graph.adjacency import Pairs, build_graph
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models import forecaster
-from ethgraph.models.forecaster import examples, fitting, past, stored, training
-from ethgraph.models.forecaster.past import Past
+from ethgraph.models.forecaster import backtest, examples, fitting, stored, training
+from ethgraph.models.forecaster.backtest import Backtest
 from ethgraph.models.forecaster.stored import Forecaster
 from tests.models.forecaster.world import (
     HOUR,
@@ -126,7 +126,7 @@ def categories_from_later_calls(monkeypatch):
         return result
 
     after(monkeypatch, Snapshot, "before", leaky)
-    monkeypatch.setattr(past, "score", lambda snapshot, *_, **__: by_parity(snapshot, snapshot.whole))
+    monkeypatch.setattr(backtest, "score", lambda snapshot, *_, **__: by_parity(snapshot, snapshot.whole))
 
 
 def by_parity(snapshot, seen):
@@ -145,16 +145,16 @@ def by_parity(snapshot, seen):
     categories_from_later_calls,
 )
 def test_changing_the_future_changes_no_score_at_a_cut(leak, futures, model, monkeypatch):
-    monkeypatch.setattr(past, "score", lambda snapshot, *_, **__: by_parity(snapshot, snapshot))
+    monkeypatch.setattr(backtest, "score", lambda snapshot, *_, **__: by_parity(snapshot, snapshot))
     ranker = Forecaster.load(model).judged
 
     def scores(snapshot):
-        with Past(snapshot, settings(), Path("classifier")).at(at(CUT)) as (outlook, _):
+        with Backtest(snapshot, settings(), Path("classifier")).at(at(CUT)) as (inputs, _):
             wallets, contracts = (
-                np.arange(len(x)) for x in (outlook.history.wallets, outlook.history.contracts)
+                np.arange(len(x)) for x in (inputs.history.wallets, inputs.history.contracts)
             )
             return ranker.rank(
-                outlook.batch(wallets), *ranker.embed(outlook.accounts(contracts, wallets))
+                inputs.batch(wallets), *ranker.embed(inputs.accounts(contracts, wallets))
             ).score
 
     with put_in(leak, monkeypatch):
@@ -172,13 +172,13 @@ def test_changing_the_future_changes_no_forecast(leak, futures, model, tmp_path,
 
 
 def late_calls_taken_for_negatives(monkeypatch):
-    original = past.calls_after
-    monkeypatch.setattr(past, "calls_after", lambda *given: original(*given[:-1], timedelta(hours=1)))
+    original = backtest.calls_after
+    monkeypatch.setattr(backtest, "calls_after", lambda *given: original(*given[:-1], timedelta(hours=1)))
 
 
 def wallets_among_the_candidates(monkeypatch):
-    def leaky(sample, outlook, *_):
-        outlook.history.contracts[-1] = outlook.history.wallets[0]
+    def leaky(sample, inputs, *_):
+        inputs.history.contracts[-1] = inputs.history.wallets[0]
         return sample
 
     # The last contract is a shop of the last town. A wallet takes its place once the labels are made.
@@ -188,11 +188,11 @@ def wallets_among_the_candidates(monkeypatch):
 @with_leaks(late_calls_taken_for_negatives, wallets_among_the_candidates)
 def test_a_negative_is_a_contract_that_the_wallet_did_not_call(leak, towns, calls, monkeypatch):
     truth, labelled = called(calls, 4, 6), {}
-    with put_in(leak, monkeypatch), Past(towns, settings(), None).at(at(4)) as (outlook, later):
-        sample = examples.draw_sample(outlook, later, 1000, True, np.random.default_rng(0))
+    with put_in(leak, monkeypatch), Backtest(towns, settings(), None).at(at(4)) as (inputs, later):
+        sample = examples.draw_sample(inputs, later, 1000, True, np.random.default_rng(0))
         for example in sample.returned + sample.idle:
-            wallets = names_of(outlook.snapshot, outlook.history.wallets[example.batch.wallets])
-            seeds = names_of(outlook.snapshot, outlook.history.contracts[example.contracts])
+            wallets = names_of(inputs.snapshot, inputs.history.wallets[example.batch.wallets])
+            seeds = names_of(inputs.snapshot, inputs.history.contracts[example.contracts])
             for row, column in example.batch.valid.nonzero().tolist():
                 labelled[wallets[row], seeds[example.batch.contract[row, column]]] = bool(
                     example.called[row, column]
@@ -208,7 +208,7 @@ def test_a_negative_is_a_contract_that_the_wallet_did_not_call(leak, towns, call
 
 def standardised_on_the_judged_cut(monkeypatch):
     seen = []
-    after(monkeypatch, Past, "judged", lambda result, *_: seen.append(result[0].sample) or result)
+    after(monkeypatch, Backtest, "judged", lambda result, *_: seen.append(result[0].sample) or result)
     original = fitting._standardise
     monkeypatch.setattr(
         fitting, "_standardise", lambda ranker, samples: original(ranker, [*samples, *seen[-1:]])
@@ -217,7 +217,7 @@ def standardised_on_the_judged_cut(monkeypatch):
 
 def calibrated_on_the_judged_cut(monkeypatch):
     seen = []
-    after(monkeypatch, Past, "judged", lambda result, *_: seen.append(result[0].sample) or result)
+    after(monkeypatch, Backtest, "judged", lambda result, *_: seen.append(result[0].sample) or result)
     original = fitting._calibrate
     monkeypatch.setattr(fitting, "_calibrate", lambda ranker, _, steps: original(ranker, seen[-1:], steps))
 
@@ -249,7 +249,7 @@ def transforms_left_unsaved(monkeypatch):
 
 @with_leaks(transforms_left_unsaved)
 def test_a_saved_model_scores_as_it_did_in_memory(leak, towns, tmp_path, monkeypatch):
-    samples = Past(towns, settings(), None).samples([at(4)])
+    samples = Backtest(towns, settings(), None).samples([at(4)])
     ranker = fitting.learn(samples, settings(steps=5).forecast, 0, torch.device("cpu"))
 
     def probabilities(ranker):
@@ -273,7 +273,7 @@ def test_with_shuffled_truth_recall_is_no_better_than_popularity(leak, towns, tm
     def shuffled(truth: sp.csr_array, *_):
         return truth[np.random.default_rng(truth.nnz).permutation(truth.shape[0])]
 
-    after(monkeypatch, past, "calls_after", shuffled)
+    after(monkeypatch, backtest, "calls_after", shuffled)
     with put_in(leak, monkeypatch):
         verdict = forecaster.train(towns, settings(), tmp_path, None, None)
         require(figures(verdict)["recall_all"] < figures(verdict, "popularity")["recall_all"] + 0.08)

@@ -8,9 +8,9 @@ import torch
 from ethgraph.formats import DamagedError
 from ethgraph.models import classifier, forecaster
 from ethgraph.models.forecaster import training
+from ethgraph.models.forecaster.backtest import Backtest, categories_of
 from ethgraph.models.forecaster.evaluation import calibration_figures
 from ethgraph.models.forecaster.examples import draw_sample
-from ethgraph.models.forecaster.past import Past, categories_of
 from ethgraph.models.forecaster.stored import Forecaster
 from ethgraph.models.gate import SkippedError
 from ethgraph.taxonomy import CATEGORIES
@@ -64,7 +64,7 @@ def test_the_baselines_have_the_recall_worked_out_by_hand_and_offer_nothing_barr
     crowd += [Call(0, "w scout", "c club"), Call(0, "w scout", "c niche")]
     steps = [(0, "c club"), (1, "c club"), (1, "c niche"), (1, "c9"), (2, "c scam")]
     calls = [*crowd, *(Call(hour, f"w{n}", contract) for n in range(20) for hour, contract in steps)]
-    _, recalls = Past(snapshot_from(calls, tmp_path, range(3)), settings(), None).judged(at(1))
+    _, recalls = Backtest(snapshot_from(calls, tmp_path, range(3)), settings(), None).judged(at(1))
     means = {model: {name: x.mean() for name, x in recall.items()} for model, recall in recalls.items()}
     # Popularity lists c0 to c9. Co-use lists the club, its niche, and then c0 to c7 or, for new pairs, c8.
     assert means["popularity"] == pytest.approx({"all": 1 / 4, "new": 1 / 3})
@@ -73,7 +73,7 @@ def test_the_baselines_have_the_recall_worked_out_by_hand_and_offer_nothing_barr
 
 def test_a_sample_stands_for_every_active_wallet(towns, calls):
     samples = [
-        Past(towns, settings(seed, wallets_per_cut=100), None).samples([at(6)])[0] for seed in range(8)
+        Backtest(towns, settings(seed, wallets_per_cut=100), None).samples([at(6)])[0] for seed in range(8)
     ]
     active = {call.sender for call in calls if call.hour < 6 and not call.internal}
     returned = active & {wallet for wallet, _ in called(calls, 6, 8)}
@@ -190,8 +190,8 @@ def test_it_trains_on_the_simulated_chain_with_the_classifiers_answers(tmp_path)
 
 def test_training_sees_the_neighbourhoods_that_scoring_sees(towns, model):
     ranker = Forecaster.load(model).final
-    with Past(towns, settings(), None).at(at(6)) as (outlook, truth):
-        example = draw_sample(outlook, truth, 1000, True, np.random.default_rng(0)).returned[1]
-        scoring = ranker.embed(outlook.accounts(example.contracts, example.batch.wallets))
+    with Backtest(towns, settings(), None).at(at(6)) as (inputs, truth):
+        example = draw_sample(inputs, truth, 1000, True, np.random.default_rng(0)).returned[1]
+        scoring = ranker.embed(inputs.accounts(example.contracts, example.batch.wallets))
     for ours, theirs in zip(ranker.embed(example.accounts()), scoring, strict=True):
         torch.testing.assert_close(vars(ours), vars(theirs), rtol=1e-6, atol=1e-6)

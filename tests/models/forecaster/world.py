@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from ethgraph.graph.snapshot import Parts, Snapshot, write
 from ethgraph.graph.tables import NEVER, Nodes, PeriodPairs, PeriodSelectors
 from ethgraph.models import forecaster
-from ethgraph.models.forecaster.past import categories_of
+from ethgraph.models.forecaster.backtest import categories_of
 from ethgraph.models.gate import MODEL
 from ethgraph.periods import Period
 from ethgraph.settings import Settings, merge

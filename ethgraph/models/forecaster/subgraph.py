@@ -6,18 +6,18 @@ import torch
 from ethgraph.graph.adjacency import EDGE_FEATURES, TOTALS, Graph
 from ethgraph.graph.adjacency_sort import EDGE, NODE_BITS
 from ethgraph.graph.sampler import ALL, Sampler
-from ethgraph.models.forecaster.outlook import Accounts, Outlook
+from ethgraph.models.forecaster.inputs import Accounts, Inputs
 
 
-class Cutout:
-    """Gives what `outlook.accounts` gives, for any of some accounts, once the outlook is gone.
+class Subgraph:
+    """Gives what `inputs.accounts` gives, for any of some accounts, once the inputs are gone.
 
     Batches share most of their candidates, so a neighbourhood kept for each would fill the memory.
     """
 
-    def __init__(self, outlook: Outlook, contracts: np.ndarray, wallets: np.ndarray) -> None:
+    def __init__(self, inputs: Inputs, contracts: np.ndarray, wallets: np.ndarray) -> None:
         """Both are ascending numbers in the history."""
-        whole = outlook.accounts(contracts, wallets)
+        whole = inputs.accounts(contracts, wallets)
         self._numbers, self._features = (contracts, wallets), (whole.contracts, whole.wallets)
         self._rows = whole.seed_contracts.numpy(), whole.seed_wallets.numpy()
 

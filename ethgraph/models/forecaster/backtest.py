@@ -21,7 +21,7 @@ from ethgraph.models.forecaster.cuts import calls_after
 from ethgraph.models.forecaster.evaluation import Judged, Recalls
 from ethgraph.models.forecaster.examples import Sample, draw_sample, require_wallets
 from ethgraph.models.forecaster.fitting import CALIBRATION_CUTS
-from ethgraph.models.forecaster.outlook import Outlook
+from ethgraph.models.forecaster.inputs import Inputs
 from ethgraph.settings import Settings
 from ethgraph.taxonomy import CATEGORIES
 
@@ -29,7 +29,7 @@ from ethgraph.taxonomy import CATEGORIES
 CLASSIFIED = 50_000
 
 
-class Past:
+class Backtest:
     def __init__(
         self, snapshot: Snapshot, settings: Settings, classifier: Path | None, scratch: Path | None = None
     ) -> None:
@@ -38,13 +38,13 @@ class Past:
         self.horizon = settings.forecast.horizon * snapshot.period_length
 
     @contextmanager
-    def at(self, cut: datetime) -> Iterator[tuple[Outlook, sp.csr_array]]:
-        """The outlook at a cut, and the truth."""
+    def at(self, cut: datetime) -> Iterator[tuple[Inputs, sp.csr_array]]:
+        """The inputs at a cut, and the truth."""
         with tempfile.TemporaryDirectory(prefix="ethgraph-cut-", dir=self.scratch) as scratch:
             before, node_before = self.snapshot.before(cut, Path(scratch))
             category = categories_of(before, self.settings, self.classifier)
-            outlook = Outlook(before, category, self.horizon, self.settings.forecast)
-            yield outlook, calls_after(self.snapshot, before, node_before, outlook.history, self.horizon)
+            inputs = Inputs(before, category, self.horizon, self.settings.forecast)
+            yield inputs, calls_after(self.snapshot, before, node_before, inputs.history, self.horizon)
 
     def samples(self, cuts: list[datetime]) -> list[Sample]:
         def sample(cut: datetime) -> Sample:
@@ -61,9 +61,9 @@ class Past:
             judged = Judged.of(sample)
             return judged, baselines(*seen, judged)
 
-    def _draw(self, outlook: Outlook, truth: sp.csr_array, idle: bool) -> Sample:
-        rng = np.random.default_rng([self.settings.train.seed, int(outlook.snapshot.as_of.timestamp())])
-        return draw_sample(outlook, truth, self.settings.forecast.wallets_per_cut, idle, rng)
+    def _draw(self, inputs: Inputs, truth: sp.csr_array, idle: bool) -> Sample:
+        rng = np.random.default_rng([self.settings.train.seed, int(inputs.snapshot.as_of.timestamp())])
+        return draw_sample(inputs, truth, self.settings.forecast.wallets_per_cut, idle, rng)
 
 
 def categories_of(snapshot: Snapshot, settings: Settings, classifier: Path | None) -> np.ndarray:

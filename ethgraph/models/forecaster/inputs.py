@@ -68,7 +68,7 @@ class Batch(Tensors):
         return self.valid & ~self.known
 
 
-class Outlook:
+class Inputs:
     def __init__(
         self, snapshot: Snapshot, category: np.ndarray, horizon: timedelta, settings: ForecastSettings
     ) -> None:

@@ -1,7 +1,7 @@
-"""Co-use: the contracts that go with each cue.
+"""Co-use: the contracts that go with each trait.
 
-A cue is something that wallets can have in common, such as a contract called or a payer. A wallet has a
-bounded number of cues and lends a bounded number of contracts to each, so the work is linear in wallets,
+A trait is something that wallets can have in common, such as a contract called or a payer. A wallet has a
+bounded number of traits and lends a bounded number of contracts to each, so the work is linear in wallets,
 whatever the hubs and bots.
 """
 
@@ -35,40 +35,40 @@ LATEST = {
     Kind.METHOD: 4,
     Kind.SELECTOR: 2,
 }
-"""How many cues of each kind a wallet has at most."""
+"""How many traits of each kind a wallet has at most."""
 LENT = 48
-"""How many of its latest contracts a wallet lends to each of its cues."""
+"""How many of its latest contracts a wallet lends to each of its traits."""
 KEPT = 128
-"""How many contracts a cue keeps."""
+"""How many contracts a trait keeps."""
 SHRINKAGE = 5
-"""Users added to each cue, so that a rare one says little."""
+"""Users added to each trait, so that a rare one says little."""
 VISIT = 0.1
 """In horizons. A call after a longer wait belongs to another visit."""
 RATES = 4
 RECENTLY, EVER, AFTERWARDS, ON_RETURN = range(RATES)
-"""The share of a cue's users that called a contract recently, that ever did, that took it up after the cue,
-and that did so on a later visit."""
+"""The share of a trait's users that called a contract recently, that ever did, that took it up after the
+trait, and that did so on a later visit."""
 
 
-class Cues(NamedTuple):
-    """The cues of wallet w are the rows from `starts[w]` to `starts[w + 1]`, by kind, the latest first."""
+class Traits(NamedTuple):
+    """The traits of wallet w are the rows from `starts[w]` to `starts[w + 1]`, by kind, the latest first."""
 
     starts: np.ndarray
     wallet: np.ndarray
-    cue: np.ndarray
-    """A contract's cue has the contract's number."""
+    trait: np.ndarray
+    """A contract's trait has the contract's number."""
     kind: np.ndarray
     age: np.ndarray
     first_age: np.ndarray
     user_starts: np.ndarray
     users: np.ndarray
-    """The rows above by cue, the latest first; those of cue q start at `user_starts[q]`."""
+    """The rows above by trait, the latest first; those of trait q start at `user_starts[q]`."""
     place: np.ndarray
     """Where each row is in `users`."""
 
 
 class CoUse(NamedTuple):
-    """The contracts of cue q are the rows from `starts[q]` to `starts[q + 1]`."""
+    """The contracts of trait q are the rows from `starts[q]` to `starts[q + 1]`."""
 
     starts: np.ndarray
     contract: np.ndarray
@@ -76,31 +76,31 @@ class CoUse(NamedTuple):
     """[rows, RATES]."""
 
 
-def find_cues(history: History) -> Cues:
-    wallet, cue, kind, age, first_age, count = _by_wallet(history)
+def find_traits(history: History) -> Traits:
+    wallet, trait, kind, age, first_age, count = _by_wallet(history)
     # The bits of positive floats sort as the floats do.
-    users = np.argsort((cue.astype(np.int64) << 32) | age.view(np.int32), kind="stable").astype(np.int32)
+    users = np.argsort((trait.astype(np.int64) << 32) | age.view(np.int32), kind="stable").astype(np.int32)
     place = np.empty_like(users)
     place[users] = np.arange(len(users), dtype=np.int32)
     starts = offsets(wallet, len(history.wallets))
-    return Cues(starts, wallet, cue, kind, age, first_age, offsets(cue, count), users, place)
+    return Traits(starts, wallet, trait, kind, age, first_age, offsets(trait, count), users, place)
 
 
 def _by_wallet(history: History) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
-    """Each row's wallet, cue, kind, age and first age; and how many distinct cues there are."""
+    """Each row's wallet, trait, kind, age and first age; and how many distinct traits there are."""
     parts, count = [], 0
     for kind, (wallet, keys, age, first_age) in enumerate(_by_kind(history)):
-        distinct, cue = (
+        distinct, trait = (
             (history.contracts, keys) if kind == Kind.CONTRACT else np.unique(keys, return_inverse=True)
         )
-        kinds = np.full(len(cue), kind, np.int8)
-        parts.append((wallet.astype(np.int32), cue.astype(np.int32) + count, kinds, age, first_age))
+        kinds = np.full(len(trait), kind, np.int8)
+        parts.append((wallet.astype(np.int32), trait.astype(np.int32) + count, kinds, age, first_age))
         count += len(distinct)
     columns = list(zip(*parts, strict=True))
     order = np.argsort(np.concatenate(columns[0]), kind="stable")
     parts.clear()  # So that each column is freed once it is sorted.
-    wallet, cue, kinds, age, first_age = (np.concatenate(columns.pop(0))[order] for _ in range(5))
-    return wallet, cue, kinds, age, first_age, count
+    wallet, trait, kinds, age, first_age = (np.concatenate(columns.pop(0))[order] for _ in range(5))
+    return wallet, trait, kinds, age, first_age, count
 
 
 def _by_kind(history: History) -> Iterator[tuple[np.ndarray, ...]]:
@@ -115,19 +115,19 @@ def _by_kind(history: History) -> Iterator[tuple[np.ndarray, ...]]:
     yield _latest(calls, 2 * calls.selector + (calls.eth > 0), Kind.SELECTOR)
 
 
-def count_co_use(history: History, cues: Cues) -> CoUse:
+def count_co_use(history: History, traits: Traits) -> CoUse:
     calls = history.calls
     lent = np.minimum(np.diff(history.call_offsets), LENT)
-    users = np.diff(cues.user_starts)
-    rows = int(np.minimum(np.bincount(cues.cue, lent[cues.wallet], len(users)), KEPT)[users > 1].sum())
+    users = np.diff(traits.user_starts)
+    rows = int(np.minimum(np.bincount(traits.trait, lent[traits.wallet], len(users)), KEPT)[users > 1].sum())
     table = CoUse(
-        np.zeros_like(cues.user_starts), np.empty(rows, np.int32), np.empty((rows, RATES), np.float32)
+        np.zeros_like(traits.user_starts), np.empty(rows, np.int32), np.empty((rows, RATES), np.float32)
     )
     weights = np.stack(
         [np.minimum(calls.recent_calls, 1), decay(calls.first_age, 1), decay(calls.first_age, 4)], axis=1
     )
     sums = np.zeros((len(history.contracts), RATES), np.float32)
-    _count(cues, history.call_offsets, calls.target, calls.age, calls.first_age, weights, sums, table)
+    _count(traits, history.call_offsets, calls.target, calls.age, calls.first_age, weights, sums, table)
     return CoUse(table.starts, table.contract[: table.starts[-1]], table.rates[: table.starts[-1]])
 
 
@@ -165,7 +165,7 @@ def _sink(heap: np.ndarray, scores: np.ndarray, place: int, length: int) -> None
 
 @kernel
 def _count(
-    cues: Cues,
+    traits: Traits,
     call_starts: np.ndarray,
     target: np.ndarray,
     age: np.ndarray,
@@ -175,14 +175,14 @@ def _count(
     table: CoUse,
 ) -> None:
     found, strength = np.empty(len(sums), np.int32), np.zeros(len(sums), np.float32)
-    for cue in range(len(table.starts) - 1):
-        first, last = cues.user_starts[cue], cues.user_starts[cue + 1]
+    for trait in range(len(table.starts) - 1):
+        first, last = traits.user_starts[trait], traits.user_starts[trait + 1]
         count, recent_users = 0, 0.0
-        # With one user, a cue would only tell that wallet its own history.
+        # With one user, a trait would only tell that wallet its own history.
         for place in range(first, last if last - first > 1 else first):
-            row = cues.users[place]
-            recent_users += 2.0 ** -cues.age[row]
-            start, end = call_starts[cues.wallet[row]], call_starts[cues.wallet[row] + 1]
+            row = traits.users[place]
+            recent_users += 2.0 ** -traits.age[row]
+            start, end = call_starts[traits.wallet[row]], call_starts[traits.wallet[row] + 1]
             # A bot that calls everything says little about any one contract.
             share = min(1.0, 3 / (end - start + 1))
             for link in range(start, min(end, start + LENT)):
@@ -190,14 +190,14 @@ def _count(
                 if strength[contract] == 0:
                     found[count] = contract
                     count += 1
-                wait = cues.first_age[row] - first_age[link]
+                wait = traits.first_age[row] - first_age[link]
                 sums[contract, RECENTLY] += weights[link, 0]
                 sums[contract, EVER] += share
                 sums[contract, AFTERWARDS] += share * weights[link, 1] * (wait > 0)
                 sums[contract, ON_RETURN] += share * weights[link, 2] * (wait > VISIT)
                 strength[contract] += share * (0.5 + weights[link, 0] + (wait > VISIT))
-        start, kept = table.starts[cue], keep_best(found, count, strength, KEPT)
-        table.starts[cue + 1] = start + kept
+        start, kept = table.starts[trait], keep_best(found, count, strength, KEPT)
+        table.starts[trait + 1] = start + kept
         for index in range(count):
             contract = found[index]
             for rate in range(RATES):
