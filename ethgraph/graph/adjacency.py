@@ -14,7 +14,7 @@ import numpy as np
 from ethgraph.errors import EthgraphError
 from ethgraph.graph.adjacency_sort import EDGE, NODE_BITS, Pairs, sorted_parts
 from ethgraph.graph.compiled import kernel
-from ethgraph.graph.edge_types import EdgeType
+from ethgraph.graph.edge_types import SLOTS, EdgeType
 
 __all__ = ["EDGE_FEATURES", "MAX_NODES", "TOTALS", "Edges", "Graph", "Pairs", "build_graph"]
 
@@ -71,19 +71,33 @@ class Graph:
 
     def edges_of(self, edge_type: tuple[str, str, str]) -> Edges:
         """A copy in memory of all the edges of a type, such as ("wallet", "normal", "contract")."""
-        target, slot = EdgeType(*edge_type).target, EdgeType(*edge_type).number % 8
-        first, degrees = self.nodes_of(target).start, self.degrees(edge_type)
+        nodes = self.nodes_of(EdgeType(*edge_type).target)
+        targets = np.arange(nodes.start, nodes.stop, dtype=np.int32)
+        starts, degrees = self.ranges(targets, edge_type)
         count = degrees.sum()
         found = Edges(np.empty(count, np.int32), np.empty(count, np.int32), np.empty((count, 2), np.float32))
-        _copy_edges(self.offsets, self.edges, self.contracts, slot, first, degrees, *vars(found).values())
+        _copy_edges(self.edges, nodes.start, starts, degrees, *vars(found).values())
         return found
 
     def degrees(self, edge_type: tuple[str, str, str]) -> np.ndarray:
         """The number of incoming edges of a type, for each node of its target type."""
-        targets, slot = self.nodes_of(EdgeType(*edge_type).target), EdgeType(*edge_type).number % 8
+        targets, slot = self.nodes_of(EdgeType(*edge_type).target), EdgeType(*edge_type).slot
         degrees = np.empty(len(targets), np.int64)
         _count_edges(self.offsets[targets.start :], self.edges, self.contracts, slot, degrees)
         return degrees
+
+    def ranges(self, nodes: np.ndarray, edge_type: tuple[str, str, str]) -> np.ndarray:
+        """[2, nodes]: where in `edges` each node's incoming edges of a type start, and how many there are."""
+        slot = EdgeType(*edge_type).slot
+        return _ranges(self.offsets, self.edges, self.contracts, slot, nodes.astype(np.int32))
+
+    def degrees_by_slot(self, nodes: np.ndarray) -> np.ndarray:
+        """[nodes, SLOTS]: each node's incoming edges of each type that can reach it."""
+        return _degrees_by_slot(self.offsets, self.edges, self.contracts, nodes.astype(np.int32))
+
+    def sources_at(self, places: np.ndarray) -> np.ndarray:
+        """The source node of each of these places in `edges`."""
+        return (self.edges["key"][places] & (MAX_NODES - 1)).astype(np.int32)
 
 
 def build_graph(pairs: Pairs, contracts: int, nodes: int, folder: Path | None = None) -> Graph:
@@ -160,23 +174,42 @@ def _count_edges(
 
 
 @kernel
+def _ranges(
+    offsets: np.ndarray, edges: np.ndarray, contracts: int, slot: int, nodes: np.ndarray
+) -> np.ndarray:
+    found = np.empty((2, len(nodes)), np.int64)
+    for i, node in enumerate(nodes):
+        found[0, i] = slot_start(edges, offsets[node], offsets[node + 1], contracts, slot)
+        found[1, i] = slot_start(edges, found[0, i], offsets[node + 1], contracts, slot + 1) - found[0, i]
+    return found
+
+
+@kernel
+def _degrees_by_slot(offsets: np.ndarray, edges: np.ndarray, contracts: int, nodes: np.ndarray) -> np.ndarray:
+    degrees = np.zeros((len(nodes), SLOTS), np.int64)
+    for i, node in enumerate(nodes):
+        start, stop = offsets[node], offsets[node + 1]
+        while start < stop:
+            slot = slot_of(edges[start]["key"], contracts)
+            degrees[i, slot] = slot_start(edges, start, stop, contracts, slot + 1) - start
+            start += degrees[i, slot]
+    return degrees
+
+
+@kernel
 def _copy_edges(
-    offsets: np.ndarray,
     edges: np.ndarray,
-    contracts: int,
-    slot: int,
     first: int,
+    starts: np.ndarray,
     degrees: np.ndarray,
     sources: np.ndarray,
     targets: np.ndarray,
     features: np.ndarray,
 ) -> None:
     row = 0
-    for node in range(first, first + len(degrees)):
-        if degrees[node - first]:
-            start = slot_start(edges, offsets[node], offsets[node + 1], contracts, slot)
-            for place in range(start, start + degrees[node - first]):
-                edge = edges[place]
-                sources[row], targets[row] = edge["key"] & (MAX_NODES - 1), node
-                features[row, 0], features[row, 1] = edge["eth"], edge["count"]
-                row += 1
+    for i in range(len(degrees)):
+        for place in range(starts[i], starts[i] + degrees[i]):
+            edge = edges[place]
+            sources[row], targets[row] = edge["key"] & (MAX_NODES - 1), first + i
+            features[row, 0], features[row, 1] = edge["eth"], edge["count"]
+            row += 1

@@ -3,6 +3,8 @@
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
 CONTRACT, WALLET = "contract", "wallet"
 NODE_TYPES = (CONTRACT, WALLET)
 RELATIONS = ("normal", "internal", "rev_normal", "rev_internal")
@@ -25,6 +27,11 @@ class EdgeType(NamedTuple):
         return EDGE_TYPES.index(self)
 
     @property
+    def slot(self) -> int:
+        """The place among the types that reach one type of node."""
+        return self.number % SLOTS
+
+    @property
     def reverse(self) -> "EdgeType":
         return EdgeType(self.target, RELATIONS[RELATIONS.index(self.relation) ^ 2], self.source)
 
@@ -33,3 +40,11 @@ EDGE_TYPES = tuple(
     EdgeType(source, relation, target)
     for target, relation, source in product(NODE_TYPES, RELATIONS, NODE_TYPES)
 )
+TYPES = len(EDGE_TYPES)
+SLOTS = TYPES // len(NODE_TYPES)
+
+# For each edge type by number. Kernels read these as constants.
+SOURCE_TYPES = np.array([NODE_TYPES.index(each.source) for each in EDGE_TYPES])
+TARGET_TYPES = np.array([NODE_TYPES.index(each.target) for each in EDGE_TYPES])
+SOURCE_GROUPS = np.array([EdgeType(*each[::-1]).number for each in EDGE_TYPES])
+"""Another numbering, in which the types that leave one type of node are adjacent."""

@@ -14,9 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ethgraph.graph import sampler_kernels as kernels
-from ethgraph.graph.adjacency import Graph
+from ethgraph.graph.adjacency import EDGE_FEATURES, TOTALS, Graph
+from ethgraph.graph.adjacency_sort import EDGE, NODE_BITS
 from ethgraph.graph.compiled import run_tasks
-from ethgraph.graph.edge_types import EDGE_TYPES, EdgeType
+from ethgraph.graph.edge_types import EDGE_TYPES, NODE_TYPES, SLOTS, EdgeType
 
 ALL = -1
 MAX_BLOCK_EDGES = np.iinfo(np.int32).max
@@ -39,6 +40,19 @@ class Block:
     segment_types: np.ndarray  # uint8 [segments], places in EDGE_TYPES
     edge_sources: np.ndarray  # int32 [edges], places in `sources`
     edge_features: np.ndarray  # float32 [edges, 2]: ether and count, untransformed
+
+    def as_graph(self) -> Graph:
+        """These edges as a graph of their own, with no totals. Its nodes are the places in `sources`."""
+        sizes, nodes = np.diff(self.offsets), len(self.sources)
+        edges = np.empty(len(self.edge_sources), EDGE)
+        relations = np.repeat(self.segment_types % SLOTS // len(NODE_TYPES), sizes).astype(np.int64)
+        edges["key"] = relations << NODE_BITS | self.edge_sources
+        for name, column in zip(EDGE_FEATURES, self.edge_features.T, strict=True):
+            edges[name] = column
+        degrees = np.bincount(self.targets[self.segment_targets], sizes, nodes).astype(np.int64)
+        offsets = np.append(0, degrees.cumsum())
+        offsets.flags.writeable = edges.flags.writeable = False
+        return Graph(self.source_contracts, nodes, offsets, edges, np.empty((0, len(TOTALS)), np.float32))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from numba.extending import intrinsic
 
 from ethgraph.graph.adjacency import MAX_NODES, slot_of, slot_start
 from ethgraph.graph.compiled import AHEAD, kernel, prefetch
+from ethgraph.graph.edge_types import SLOTS
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -44,7 +45,7 @@ def find_segments(
     for i in range(len(targets)):
         prefetch(offsets, targets[min(i + AHEAD, len(targets) - 1)])
         firsts[i], stops[i] = offsets[targets[i]], offsets[targets[i] + 1]
-        most += min(stops[i] - firsts[i], 8)
+        most += min(stops[i] - firsts[i], SLOTS)
     starts, degrees = np.empty(most, np.int64), np.empty(most, np.int64)
     places, kinds, found = np.empty(most, np.int32), np.empty(most, np.uint8), 0
     for i in range(len(targets)):
@@ -56,7 +57,7 @@ def find_segments(
             kind, stop = 0, stops[i]
             if not merged:
                 slot = slot_of(edges[start]["key"], contracts)
-                kind = 8 * (targets[i] >= contracts) + slot
+                kind = SLOTS * (targets[i] >= contracts) + slot
                 stop = slot_start(edges, start, stop, contracts, slot + 1)
             if wanted[kind]:
                 starts[found], degrees[found], places[found], kinds[found] = start, stop - start, i, kind

@@ -15,6 +15,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ethgraph.graph.edge_types import TYPES
 from ethgraph.nn.layout import Layout, Segments
 
 BACKENDS = {"cpu": "ethgraph.nn.attention_cpu", "cuda": "ethgraph.nn.attention_triton"}
@@ -36,8 +37,8 @@ def attend(
     sources: [source rows, width], as `layout.sources`; with no rows, s_j is zero
     targets: [target rows, width], as `layout.targets`
     features: [edges, features]
-    score_weight, message_weight: [16, features, width]
-    attention: [16, width]
+    score_weight, message_weight: [TYPES, features, width]
+    attention: [TYPES, width]
     """
     count, pieces = len(layout.roots.nodes), layout.pieces
     floats = (sources, targets, features, score_weight, message_weight, attention)
@@ -66,13 +67,13 @@ def _check(
     layout: Layout,
 ) -> None:
     """The kernels check no bounds."""
-    width, weights = attention.shape[1], (16, features.shape[1], attention.shape[1])
+    width, weights = attention.shape[1], (TYPES, features.shape[1], attention.shape[1])
     expected = [
         (len(layout.sources.nodes), width),
         (len(layout.targets.nodes), width),
         weights,
         weights,
-        (16, width),
+        (TYPES, width),
     ]
     given = [tuple(tensor.shape) for tensor in (sources, targets, score, message, attention)]
     if given != expected or len(features) != layout.edges:

@@ -13,8 +13,10 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from ethgraph.graph import edge_types
 from ethgraph.nn.layout import Segments
 
+TYPES = tl.constexpr(edge_types.TYPES)
 SLOPE = tl.constexpr(0.2)
 # Programs take turns among this many copies of the weights' gradients, so that few wait for one address.
 COPIES = tl.constexpr(32)
@@ -154,7 +156,7 @@ def backward_kernel(
 ):  # fmt: skip
     segment, live, start, length, kind, output, row = _tile(tiles, offsets, types, outputs, target_rows, TILE)
     feature, one = tl.arange(0, PADDED_FEATURES), tl.arange(0, 1)
-    copy = tl.program_id(0) % COPIES * 16 + kind
+    copy = tl.program_id(0) % COPIES * TYPES + kind
     gradient = _rows(d_out, output, live, WIDTH, PADDED_WIDTH)
     in_message = _rows(message_weight, kind * FEATURES + feature, feature < FEATURES, WIDTH, PADDED_WIDTH)
     pulls = tl.sum(gradient[:, None, :] * in_message[None, :, :], 2)

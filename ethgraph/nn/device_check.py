@@ -11,7 +11,6 @@ from ethgraph.errors import EthgraphError
 from ethgraph.graph.adjacency import Pairs, build_graph
 from ethgraph.graph.sampler import ALL, Sampler
 from ethgraph.nn.layer import HeteroGATv2
-from ethgraph.nn.reference import reference_forward
 
 # Of a tensor's norm. It allows for TF32 products; a wrong kernel is off by far more.
 TOLERANCE = 2e-2
@@ -32,6 +31,8 @@ def check_once(device: torch.device, width: int, edge_inputs: int) -> None:
 
 def largest_error(device: torch.device, width: int, edge_inputs: int) -> float:
     """Over the output and every gradient, on a graph with a busy contract, lone edges and lone nodes."""
+    from ethgraph.nn.reference import reference_forward  # PyG takes seconds to import
+
     random = np.random.default_rng(0)
     sender = np.concatenate([random.integers(1, 24, 120), np.arange(24, 100)])
     recipient = np.concatenate([random.integers(1, 24, 120), np.ones(76, int)])
@@ -48,7 +49,7 @@ def largest_error(device: torch.device, width: int, edge_inputs: int) -> float:
         drawn = [
             torch.randn(shape) for shape in ((10, 11), (91, 9), (len(graph.edges), edge_inputs), (101, width))
         ]
-        for run, where in ((reference_forward, torch.device("cpu")), (HeteroGATv2.fused, device)):
+        for run, where in ((reference_forward, torch.device("cpu")), (HeteroGATv2.forward, device)):
             layer = copy.deepcopy(original).to(where)
             *inputs, features, pull = (tensor.to(where, copy=True) for tensor in drawn)
             out = run(layer, block, [rows.requires_grad_() for rows in inputs], features)

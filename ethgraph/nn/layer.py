@@ -9,15 +9,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ethgraph.graph.compiled import AHEAD, kernel, prefetch, run_tasks
+from ethgraph.graph.edge_types import SLOTS, SOURCE_GROUPS, TYPES
 from ethgraph.graph.sampler import Block
 from ethgraph.nn.attention import attend
-from ethgraph.nn.layout import TYPES, layout_of, source_group
+from ethgraph.nn.layout import layout_of
 from ethgraph.nn.projection import project
 from ethgraph.nn.vector import load, store, zero
 
 NARROW_INPUTS = 8
 TASK_EDGES = 1 << 16
-SOURCE_GROUPS = [source_group.py_func(number) for number in range(TYPES)]
 
 
 def glorot(*shape: int) -> nn.Parameter:
@@ -35,16 +35,16 @@ class HeteroGATv2(nn.Module):
 
     The results are summed over the types. With `root`, W_root h_i is added; the paper has no such term.
 
-    source, target: for contracts and for wallets, [8, inputs, width]; see layout.Layout for their order
-    edge, message: [16, edge inputs, width], numbered as EDGE_TYPES
-    attention: [16, 1, width]
+    source, target: for contracts and for wallets, [SLOTS, inputs, width]; see layout.Layout for their order
+    edge, message: [TYPES, edge inputs, width], numbered as EDGE_TYPES
+    attention: [TYPES, 1, width]
     """
 
     def __init__(self, inputs: tuple[int, int], edge_inputs: int, width: int, root: bool = False) -> None:
         super().__init__()
         self.inputs = inputs
-        self.source = nn.ParameterList(glorot(TYPES // 2, count, width) for count in inputs)
-        self.target = nn.ParameterList(glorot(TYPES // 2, count, width) for count in inputs)
+        self.source = nn.ParameterList(glorot(SLOTS, count, width) for count in inputs)
+        self.target = nn.ParameterList(glorot(SLOTS, count, width) for count in inputs)
         self.root = nn.ParameterList(glorot(1, count, width) for count in inputs) if root else None
         self.edge = glorot(TYPES, edge_inputs, width)
         self.message = glorot(TYPES, edge_inputs, width)
@@ -61,14 +61,6 @@ class HeteroGATv2(nn.Module):
             (*inputs, features),
             (*zip(counts, self.inputs, strict=True), (len(block.edge_sources), self.edge.shape[1])),
         )
-        if not features.is_cpu:
-            from ethgraph.nn.device_check import check_once
-
-            check_once(features.device, self.attention.shape[2], features.shape[1])
-        return self.fused(block, inputs, features)
-
-    def fused(self, block: Block, inputs: Sequence[Tensor], features: Tensor) -> Tensor:
-        """`forward`, without its checks."""
         # A few raw features cost less to multiply on every edge than a projected row costs to fetch.
         narrow = (
             features.is_cpu and max(self.inputs) <= NARROW_INPUTS and not any(x.requires_grad for x in inputs)

@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 
 from ethgraph.graph.compiled import kernel
+from ethgraph.graph.edge_types import SLOTS, SOURCE_GROUPS, SOURCE_TYPES, TYPES
 from ethgraph.graph.sampler import Block
 
 PIECE_EDGES = {"cpu": 1024, "cuda": 64}
 TILE_SEGMENTS = {"cpu": 0, "cuda": 16}
-TYPES = 16
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Layout:
     edges: int
     segments: Segments
     pieces: Pieces
-    sources: Rows  # 16 groups, numbered by `source_group`
-    targets: Rows  # 16 groups, numbered as EDGE_TYPES
+    sources: Rows  # a group for each edge type, numbered by SOURCE_GROUPS
+    targets: Rows  # a group for each edge type
     roots: Rows  # 2 groups: every target once
 
 
@@ -70,12 +70,6 @@ def layout_of(block: Block, device: torch.device, source_rows: bool = True) -> L
         with torch.inference_mode(False):  # The block may be trained on later.
             known[device, source_rows] = _arrange(block, device, source_rows)
     return known[device, source_rows]
-
-
-@kernel
-def source_group(edge_type: int) -> int:
-    """Renumbers an edge type as 8 × source type + 2 × relation + target type."""
-    return 8 * (edge_type & 1) + (edge_type & 6) + (edge_type >> 3)
 
 
 def _arrange(block: Block, device: torch.device, source_rows: bool) -> Layout:
@@ -169,10 +163,10 @@ def _source_rows(
     edges, sizes = offsets[-1], (contracts, count - contracts)
     used = np.zeros(TYPES, np.bool_)
     for segment in range(len(offsets) - 1):
-        used[source_group(types[segment])] = True
+        used[SOURCE_GROUPS[types[segment]]] = True
     firsts = np.zeros(TYPES + 1, np.int64)
     for group in range(TYPES):
-        firsts[group + 1] = firsts[group] + used[group] * sizes[group >> 3]
+        firsts[group + 1] = firsts[group] + used[group] * sizes[group // SLOTS]
 
     keys, segments, places = (
         np.empty(edges, np.int64),
@@ -180,7 +174,7 @@ def _source_rows(
         np.zeros(firsts[TYPES], np.int32),
     )
     for segment in range(len(offsets) - 1):
-        shift = firsts[source_group(types[segment])] - (types[segment] & 1) * contracts
+        shift = firsts[SOURCE_GROUPS[types[segment]]] - SOURCE_TYPES[types[segment]] * contracts
         for edge in range(offsets[segment], offsets[segment + 1]):
             keys[edge], segments[edge] = shift + sources[edge], segment
             places[keys[edge]] += 1

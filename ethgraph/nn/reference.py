@@ -9,8 +9,9 @@ from torch.nn import functional
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import softmax
 
+from ethgraph.graph.edge_types import SLOTS, SOURCE_GROUPS, SOURCE_TYPES, TARGET_TYPES
 from ethgraph.graph.sampler import Block
-from ethgraph.nn.layer import SOURCE_GROUPS, HeteroGATv2
+from ethgraph.nn.layer import HeteroGATv2
 
 
 class EdgeMessageGATv2(MessagePassing):
@@ -54,8 +55,8 @@ def edges_by_type(block: Block) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     found = {}
     for number in np.unique(types).tolist():
         edges = np.flatnonzero(types == number)
-        sources = block.edge_sources[edges] - (number & 1) * block.source_contracts
-        index = np.stack([sources, targets[edges] - (number >> 3) * block.target_contracts])
+        sources = block.edge_sources[edges] - SOURCE_TYPES[number] * block.source_contracts
+        index = np.stack([sources, targets[edges] - TARGET_TYPES[number] * block.target_contracts])
         found[number] = (edges, index.astype(np.int64))
     return found
 
@@ -63,8 +64,8 @@ def edges_by_type(block: Block) -> dict[int, tuple[np.ndarray, np.ndarray]]:
 def as_gatv2conv(layer: HeteroGATv2, number: int) -> dict[str, Tensor]:
     """One edge type's weights, as the state of a `GATv2Conv` with no bias."""
     return {
-        "lin_l.weight": layer.source[number & 1][SOURCE_GROUPS[number] % 8].T,
-        "lin_r.weight": layer.target[number >> 3][number % 8].T,
+        "lin_l.weight": layer.source[SOURCE_TYPES[number]][SOURCE_GROUPS[number] % SLOTS].T,
+        "lin_r.weight": layer.target[TARGET_TYPES[number]][number % SLOTS].T,
         "lin_edge.weight": layer.edge[number].T,
         "att": layer.attention[number][None],
     }
@@ -81,7 +82,7 @@ def reference_forward(layer: HeteroGATv2, block: Block, inputs: Sequence[Tensor]
         sums = [rows @ weight[0] for rows, weight in zip(roots, layer.root, strict=True)]
     convolution = EdgeMessageGATv2()
     for number, (edges, index) in edges_by_type(block).items():
-        source, target, weights = number & 1, number >> 3, as_gatv2conv(layer, number)
+        source, target, weights = SOURCE_TYPES[number], TARGET_TYPES[number], as_gatv2conv(layer, number)
         sums[target] = sums[target] + convolution(
             inputs[source] @ weights["lin_l.weight"].T,
             roots[target] @ weights["lin_r.weight"].T,

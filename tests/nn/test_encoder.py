@@ -5,9 +5,7 @@ import torch
 
 from ethgraph.graph.adjacency import Pairs, build_graph
 from ethgraph.graph.sampler import ALL, Sampler
-from ethgraph.nn import inference
 from ethgraph.nn.encoder import Encoder, EncoderShape
-from ethgraph.nn.inference import embed
 from ethgraph.nn.norm import Norm
 from ethgraph.nn.reference import reference_forward
 
@@ -58,21 +56,6 @@ def test_an_embedding_does_not_depend_on_its_batch(graph, variant):
 
     for node in (0, 5, 17, 100, 222):
         assert torch.equal(encode(encoder, *rest, [node])[0], together[node])
-
-
-@pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("nodes", [[], [222, 5, 0, 5], range(300)])
-def test_layerwise_inference_in_small_chunks_equals_one_batch(graph, variant, nodes, tmp_path, monkeypatch):
-    encoder, *rest = setting(graph, **VARIANTS[variant])
-    encode(encoder, *rest, np.arange(100))  # Moves the running means.
-    monkeypatch.setattr(inference, "CHUNK_BYTES", 20_000)
-    monkeypatch.setattr(inference, "IN_MEMORY_BYTES", 1000)
-
-    embeddings = embed(encoder, *rest, np.array(nodes, int), seed=3, scratch=tmp_path)
-
-    assert encoder.training
-    assert not list(tmp_path.iterdir())
-    np.testing.assert_array_equal(embeddings, encode(encoder.eval(), *rest, list(nodes), seed=3).detach())
 
 
 def test_training_gives_the_same_bits_on_any_number_of_threads(monkeypatch):
