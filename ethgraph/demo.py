@@ -65,7 +65,7 @@ def claim(folder: Path) -> Home:
         raise EthgraphError(f"{home.root} was not made by the demo, and is left alone; name a new folder")
     home.root.mkdir(parents=True, exist_ok=True)
     marker.write_text("The demo empties this folder each time it runs. Keep nothing of your own here.\n")
-    with local.only_one(home):
+    with home.locks.airflow():
         for path in set(home.root.iterdir()) - {marker}:
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)

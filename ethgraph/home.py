@@ -1,6 +1,5 @@
 """The home folder, which holds everything that ethgraph stores."""
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -18,6 +17,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.periods import LENGTHS
 
 if TYPE_CHECKING:
+    from ethgraph.locks import Locks
     from ethgraph.settings import Settings
 
 
@@ -42,6 +42,12 @@ class Home:
         from ethgraph.settings import load  # pydantic would double the time of a lookup
 
         return load(self.settings_file)
+
+    @property
+    def locks(self) -> "Locks":
+        from ethgraph.locks import Locks  # a lookup takes no lock, and filelock is slow to import
+
+        return Locks(self.root)
 
     @property
     def chain(self) -> Chain:
@@ -85,26 +91,24 @@ class Home:
 
         It is locked while in use, so that pruning can tell it from one that a killed process left.
         """
+        from ethgraph.locks import claimed
+
         self.staging.mkdir(exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix=f"{purpose}-", dir=self.staging))
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_SH)
-            folder.chmod(self.staging.stat().st_mode)  # it may be renamed into a place that others read
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-            os.close(descriptor)
+        with claimed(folder):
+            try:
+                folder.chmod(self.staging.stat().st_mode)  # it may be renamed into a place that others read
+                yield folder
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def clear_abandoned_scratch(self) -> None:
         """Removes the scratch folders of processes that were killed."""
+        from ethgraph.locks import claimed
+
         for folder in self.staging.glob("*/"):
-            with suppress(FileNotFoundError, BlockingIOError):
-                descriptor = os.open(folder, os.O_RDONLY)
-                try:
-                    # A new folder may be about to be locked.
-                    if time.time() - os.fstat(descriptor).st_ctime > 60:
-                        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                        shutil.rmtree(folder, ignore_errors=True)
-                finally:
-                    os.close(descriptor)
+            with suppress(FileNotFoundError):
+                if time.time() - folder.stat().st_ctime > 60:  # a new one may be about to be claimed
+                    with claimed(folder) as abandoned:
+                        if abandoned:
+                            shutil.rmtree(folder, ignore_errors=True)

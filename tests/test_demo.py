@@ -5,7 +5,6 @@ import pytest
 
 from ethgraph.demo import MARKER, claim
 from ethgraph.errors import EthgraphError
-from ethgraph.scheduling import local
 
 
 def test_a_real_home_is_left_alone(home):
@@ -36,6 +35,6 @@ def test_an_earlier_demo_is_emptied_without_following_links_out_of_it(tmp_path):
 def test_a_demo_that_still_runs_is_not_emptied(tmp_path):
     home = claim(tmp_path)
     home.settings_file.touch()
-    with local.only_one(home), pytest.raises(EthgraphError, match="already runs"):
+    with home.locks.airflow(), pytest.raises(EthgraphError, match="already runs"):
         claim(tmp_path)
     assert home.settings_file.exists()

@@ -18,7 +18,6 @@ from ethgraph.publish import versions
 from ethgraph.sources.landing import copies
 from ethgraph.state import registry
 from ethgraph.warehouse.writer import FORMAT as WAREHOUSE_FORMAT
-from ethgraph.warehouse.writer import writer_lock
 
 # It is the last member, so a backup that has it is whole.
 SEAL = "backup.json"
@@ -36,7 +35,7 @@ def backup(home: Home, target: Path) -> None:
         working("Backing up"),
     ):
         draft = Path(scratch) / "backup.tar"
-        with copies.changing(home), writer_lock(home), tarfile.open(draft, "w") as archive:
+        with copies.changing(home), home.locks.writer(), tarfile.open(draft, "w") as archive:
             _add_home(home, archive, Path(scratch))
             seal = json.dumps(FORMATS).encode()
             member = tarfile.TarInfo(SEAL)

@@ -78,7 +78,6 @@ def prepare(home: Home, as_of: datetime | None = None) -> str:
 def conclude(home: Home, uri: str) -> list[Run]:
     """Records what the job decided, promotes what passed, and prunes."""
     from ethgraph.models.job import open_job, outcome
-    from ethgraph.warehouse.writer import writer_lock
 
     with attempts.recorded(home, "train"):
         store, job = open_job(uri)
@@ -94,7 +93,7 @@ def conclude(home: Home, uri: str) -> list[Run]:
             )
             figures += [(version, m.split, m.model, m.metric, m.value) for m in result.metrics]
         runs = registry.conclude(home, job.name, candidates, figures, job.promoted)
-        with writer_lock(home):
+        with home.locks.writer():
             artifacts.prune(home)
     return runs
 

@@ -1,7 +1,6 @@
 """An Airflow for one home on one machine: SQLite, the local executor, and one port on loopback."""
 
 import base64
-import fcntl
 import json
 import os
 import secrets
@@ -64,7 +63,7 @@ def running(
     """
     version, folder = _version(), home.root / "airflow"
     folder.mkdir(mode=0o700, exist_ok=True)
-    with only_one(home), Processes(folder / "logs") as processes:
+    with home.locks.airflow(), Processes(folder / "logs") as processes:
         port = _available(port)
         password_file = _write_secrets(folder)
         api = Api(f"http://{HOST}:{port}", USER, json.loads(password_file.read_text())[USER])
@@ -92,20 +91,6 @@ def _version() -> str:
         return metadata.version("apache-airflow-core")
     except metadata.PackageNotFoundError:
         raise EthgraphError("Airflow is not installed; install ethgraph with its extra: [airflow]") from None
-
-
-@contextmanager
-def only_one(home: Home) -> Iterator[None]:
-    """Refuses to go on while another process runs Airflow for this home."""
-    descriptor = os.open(home.root, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise EthgraphError(f"Airflow already runs for {home.root}; stop that one first") from None
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _available(port: int) -> int:

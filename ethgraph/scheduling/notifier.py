@@ -1,6 +1,5 @@
 """Telling a person of a failure, through whichever Airflow notifier the settings name."""
 
-import fcntl
 import pkgutil
 import time
 from collections.abc import Callable
@@ -50,12 +49,11 @@ def _instance(named: Any, settings: AirflowSettings) -> Any:
 
 def _at_most_hourly(send: Callable[[], None]) -> None:
     """One cause, such as the budget, fails every remaining run of a backfill."""
-    with (Home.find().root / ".backfill-notified").open("a+") as stamp:
-        fcntl.flock(stamp, fcntl.LOCK_EX)
-        stamp.seek(0)
-        if time.time() - float(stamp.read() or 0) < BACKFILL_SILENCE_SECONDS:
+    home = Home.find()
+    stamp = home.root / ".backfill-notified"
+    with home.locks.notifier():
+        if stamp.exists() and time.time() - stamp.stat().st_mtime < BACKFILL_SILENCE_SECONDS:
             log.info("Not notifying: a backfill's failure was reported within the hour")
             return
         send()
-        stamp.truncate(0)
-        stamp.write(str(time.time()))
+        stamp.touch()

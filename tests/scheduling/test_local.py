@@ -1,7 +1,5 @@
 import socket
 
-from ethgraph.scheduling import local
-
 
 def test_a_port_in_use_is_refused_in_one_line(home, cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -12,7 +10,7 @@ def test_a_port_in_use_is_refused_in_one_line(home, cli):
 
 
 def test_a_home_has_one_airflow_at_a_time(home, cli):
-    with local.only_one(home):
+    with home.locks.airflow():
         done = cli(home, "airflow", "--port", 0, check=False)
     assert done.stderr == f"ethgraph: Airflow already runs for {home.root}; stop that one first\n"
 
