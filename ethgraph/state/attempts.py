@@ -9,9 +9,9 @@ from typing import Literal
 from ethgraph import state
 from ethgraph.errors import BudgetError, NotReadyError
 from ethgraph.home import Home
-from ethgraph.periods import now
+from ethgraph.periods import Period, now, parse_time
 
-Stage = Literal["ingest", "labels", "train", "publish"]
+Stage = Literal["ingest", "balances", "labels", "train", "publish"]
 Outcome = Literal["done", "waiting", "budget", "failed"]
 
 
@@ -65,4 +65,12 @@ def latest(home: Home, stage: Stage) -> dict[str, Attempt]:
     return {
         subject: Attempt(subject, outcome, cause, time(at), succeeded and time(succeeded))
         for subject, outcome, cause, at, succeeded in rows
+    }
+
+
+def of_periods(home: Home) -> dict[Period, Attempt]:
+    """The latest try to load each period."""
+    return {
+        Period(parse_time(subject), home.period_length): attempt
+        for subject, attempt in latest(home, "ingest").items()
     }

@@ -1,0 +1,1 @@
+UPDATE attempts SET stage = 'balances', subject = '' WHERE stage = 'ingest' AND subject = 'balances';
