@@ -7,11 +7,11 @@ import numpy as np
 
 from ethgraph.graph.sampler import Sampler
 from ethgraph.graph.snapshot import Snapshot
+from ethgraph.models.classifier.ensemble import MEMBERS
 from ethgraph.models.classifier.evaluation import metrics_of
 from ethgraph.models.classifier.evidence import FANOUTS, GROUPS, Evidence, Rows, Scheme
 from ethgraph.models.classifier.examples import EVERY_FOLD, examples_of
 from ethgraph.models.classifier.fitting import calibrate, cross_fit
-from ethgraph.models.classifier.members import MEMBERS
 from ethgraph.models.classifier.profiles import profiles_of
 from ethgraph.models.classifier.training import effort_of
 from ethgraph.models.gate import Metric

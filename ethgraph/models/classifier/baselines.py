@@ -53,13 +53,13 @@ def _features(snapshot: Snapshot, profiles: Profiles, nodes: np.ndarray) -> spar
     value, gas, price, position = (_median(row, x, calls, length) for x in (*logs, rows["position"]))
 
     callers, wallets = neighbours.callers(graph, nodes)
-    targets = sum(neighbours.ranges(graph, wallets, EdgeType(t, "rev_normal", WALLET))[1] for t in NODE_TYPES)
+    targets = sum(graph.ranges(wallets, EdgeType(t, "rev_normal", WALLET))[1] for t in NODE_TYPES)
     called = profiles.called[nodes]
     columns = [
         np.bincount(row, calls, length),
         graph.totals[nodes, 1],
         snapshot.nodes.first_seen[nodes] - snapshot.as_of.timestamp(),
-        neighbours.ranges(graph, nodes, neighbours.CALLERS)[1],
+        graph.ranges(nodes, neighbours.CALLERS)[1],
         weighted_mean(row, rows["paid"] / rows["calls"], calls, length),
         np.expm1(value) / 1e18,
         np.diff(called.indptr),

@@ -10,9 +10,9 @@ import numpy as np
 
 from ethgraph.models.classifier.abstention import bars_of
 from ethgraph.models.classifier.blend import Blend, fit_blend
+from ethgraph.models.classifier.ensemble import MEMBERS, Effort, Ensemble, fit_ensemble
 from ethgraph.models.classifier.evidence import Evidence, Rows
 from ethgraph.models.classifier.examples import CLASSES, EVERY_FOLD, FOLDS, VISIBLE, Examples
-from ethgraph.models.classifier.members import MEMBERS, Effort, Members, fit_members
 from ethgraph.models.classifier.model import Classifier
 from ethgraph.models.classifier.profiles import chunks
 from ethgraph.models.classifier.resemblance import fit_exemplars
@@ -35,15 +35,15 @@ def fit(evidence: Evidence, examples: Examples, effort: Effort) -> Classifier:
 
 def cross_fit(
     evidence: Evidence, rows: Rows, examples: Examples, effort: Effort
-) -> tuple[list[Members], np.ndarray]:
+) -> tuple[list[Ensemble], np.ndarray]:
     """Each fold's members, and opinions, [FOLDS, examples, MEMBERS, CLASSES].
 
     Opinion [k, i] is that of members that saw neither fold k nor the fold of example i.
     """
     opinions = np.zeros((FOLDS, len(examples), len(MEMBERS), CLASSES), np.float32)
 
-    def leave_out(one: int, other: int, effort: Effort) -> Members:
-        members = fit_members(evidence, rows, examples, VISIBLE[one] & VISIBLE[other], effort)
+    def leave_out(one: int, other: int, effort: Effort) -> Ensemble:
+        members = fit_ensemble(evidence, rows, examples, VISIBLE[one] & VISIBLE[other], effort)
         for unseen, guessed in {(one, other), (other, one)}:
             for part in chunks(np.flatnonzero(examples.folds == guessed)):
                 around = evidence.around(examples.nodes[part])

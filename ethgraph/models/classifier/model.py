@@ -13,9 +13,9 @@ from ethgraph.formats import MODEL_FORMAT, DamagedError, open_manifest, write_ma
 from ethgraph.graph.features import YeoJohnson
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.classifier.blend import Blend
+from ethgraph.models.classifier.ensemble import Ensemble
 from ethgraph.models.classifier.evidence import Scheme
 from ethgraph.models.classifier.examples import FOLDS, Examples
-from ethgraph.models.classifier.members import Members
 from ethgraph.models.classifier.network import Network
 from ethgraph.models.classifier.resemblance import Exemplars
 
@@ -28,7 +28,7 @@ class Classifier:
     scheme: Scheme
     examples: Examples
     exemplars: Exemplars
-    members: list[Members]
+    members: list[Ensemble]
     blends: list[Blend]
     held_out: np.ndarray
     """[FOLDS + 1, examples, CLASSES]: for each scorer, guesses at the examples that it may see, by models
@@ -79,7 +79,7 @@ def load(folder: Path, snapshot: Snapshot) -> Classifier:
             names=np.array(texts["names"], object),
         ),
         exemplars=_rebuild(Exemplars, "exemplars", arrays),
-        members=[_rebuild(Members, f"members.{fold}", arrays) for fold in range(FOLDS)],
+        members=[_rebuild(Ensemble, f"members.{fold}", arrays) for fold in range(FOLDS)],
         blends=[_rebuild(Blend, f"blend.{fold}", arrays) for fold in range(FOLDS)],
         held_out=arrays["held_out"],
         bars=arrays["bars"],

@@ -3,10 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ethgraph.graph.adjacency import MAX_NODES, Graph, slot_start
-from ethgraph.graph.compiled import kernel
-from ethgraph.graph.edge_types import CONTRACT, EDGE_TYPES, WALLET, EdgeType
-from ethgraph.graph.sampler_kernels import find_segments
+from ethgraph.graph.adjacency import Graph
+from ethgraph.graph.edge_types import CONTRACT, WALLET, EdgeType
 
 CALLERS = EdgeType(WALLET, "normal", CONTRACT)
 MOST_CALLERS = 128
@@ -15,30 +13,14 @@ MOST_CALLED = 16
 
 def neighbours(graph: Graph, nodes: np.ndarray, edge_type: EdgeType, most: int) -> sparse.csr_array:
     """[nodes, graph.nodes], with a 1 for each source of an edge into the node, up to `most` of them."""
-    starts, degrees = ranges(graph, nodes, edge_type)
+    starts, degrees = graph.ranges(nodes, edge_type)
     taken = np.minimum(degrees, most)
     offsets = np.append(0, np.cumsum(taken))
     row = np.repeat(np.arange(len(nodes)), taken)
     # Sources are in order of address, so an even spread is as good as a random one.
     chosen = starts[row] + (np.arange(len(row)) - offsets[row]) * degrees[row] // taken[row]
-    sources = (graph.edges["key"][chosen] & (MAX_NODES - 1)).astype(np.int32)
+    sources = graph.sources_at(chosen)
     return sparse.csr_array((np.ones(len(row), np.float32), sources, offsets), (len(nodes), graph.nodes))
-
-
-def ranges(graph: Graph, nodes: np.ndarray, edge_type: EdgeType) -> np.ndarray:
-    """Where each node's edges of a type start, and how many there are."""
-    return _ranges(graph.offsets, graph.edges, graph.contracts, edge_type.number % 8, nodes.astype(np.int64))
-
-
-def degrees_by_type(graph: Graph, nodes: np.ndarray) -> np.ndarray:
-    """[nodes, 8]: the edges of each type that can reach a node, in the order of EDGE_TYPES."""
-    every_type = np.ones(len(EDGE_TYPES), bool)
-    _, lengths, places, types = find_segments(
-        graph.offsets, graph.edges, graph.contracts, nodes.astype(np.int32), every_type, False
-    )
-    degrees = np.zeros((len(nodes), 8), np.int64)
-    degrees[places, types % 8] = lengths
-    return degrees
 
 
 def callers(graph: Graph, contracts: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
@@ -59,7 +41,7 @@ def co_use(graph: Graph, contracts: np.ndarray) -> sparse.csr_array:
     called = neighbours(graph, wallets, CALLERS.reverse, MOST_CALLED)
     called.resize(len(wallets), graph.contracts)
     called = shares(called)
-    called.data *= ranges(graph, called.indices, CALLERS)[1] ** -0.25
+    called.data *= graph.ranges(called.indices, CALLERS)[1] ** -0.25
     both = called_by @ called
     both.data[both.indices == np.repeat(contracts, np.diff(both.indptr))] = 0
     both.eliminate_zeros()
@@ -71,14 +53,3 @@ def shares(matrix: sparse.csr_array) -> sparse.csr_array:
     totals = np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
     data = (matrix.data / np.maximum(totals, 1e-30)).astype(np.float32)
     return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
-
-
-@kernel
-def _ranges(
-    offsets: np.ndarray, edges: np.ndarray, contracts: int, slot: int, nodes: np.ndarray
-) -> np.ndarray:
-    found = np.empty((2, len(nodes)), np.int64)
-    for i, node in enumerate(nodes):
-        found[0, i] = slot_start(edges, offsets[node], offsets[node + 1], contracts, slot)
-        found[1, i] = slot_start(edges, found[0, i], offsets[node + 1], contracts, slot + 1) - found[0, i]
-    return found

@@ -13,7 +13,6 @@ from ethgraph.graph.adjacency import Graph
 from ethgraph.graph.columns import Chunk
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.graph.tables import UNKNOWN
-from ethgraph.models.classifier import neighbours
 from ethgraph.models.classifier.functions import ROLES, Functions, describe
 from ethgraph.models.classifier.neighbours import shares
 
@@ -99,7 +98,7 @@ def selector_rows(snapshot: Snapshot, nodes: np.ndarray) -> dict[str, np.ndarray
 
 def node_traits(graph: Graph, nodes: np.ndarray) -> np.ndarray:
     """The logarithms of the paper's four totals, and of the number of neighbours of each type."""
-    columns = [graph.totals.take(nodes, axis=0), neighbours.degrees_by_type(graph, nodes)]
+    columns = [graph.totals.take(nodes, axis=0), graph.degrees_by_slot(nodes)]
     return np.log1p(np.hstack(columns, dtype=np.float32))
 
 

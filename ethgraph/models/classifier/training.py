@@ -10,11 +10,11 @@ from ethgraph.models import gate
 from ethgraph.models.classifier import baselines
 from ethgraph.models.classifier.abstention import MIN_DAPPS, knows_other
 from ethgraph.models.classifier.answers import Outcome
+from ethgraph.models.classifier.ensemble import Effort
 from ethgraph.models.classifier.evaluation import log_likelihood, metrics_of
 from ethgraph.models.classifier.evidence import Evidence, Scheme
 from ethgraph.models.classifier.examples import Examples, examples_of
 from ethgraph.models.classifier.fitting import fit
-from ethgraph.models.classifier.members import Effort
 from ethgraph.models.classifier.profiles import chunks, profiles_of
 from ethgraph.models.classifier.scoring import open_answerer
 from ethgraph.models.device import training_device

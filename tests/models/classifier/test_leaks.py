@@ -37,7 +37,7 @@ def members_train_on_every_fold(monkeypatch):
     def leaky(real, evidence, rows, examples, visible, effort):
         return replace(real(evidence, rows, examples, EVERYTHING, effort), visible=visible)
 
-    wrap(monkeypatch, fitting, "fit_members", leaky)
+    wrap(monkeypatch, fitting, "fit_ensemble", leaky)
 
 
 def blend_is_fitted_on_the_other_folds_own_models(monkeypatch):

@@ -22,7 +22,7 @@ class Effort:
 
 
 @dataclass(frozen=True)
-class Members:
+class Ensemble:
     visible: np.ndarray
     """[FOLDS]: those whose labels they were fitted on."""
     network: Network
@@ -35,15 +35,15 @@ class Members:
         return np.stack([probabilities, self.forest(features)], axis=1), pulls
 
 
-def fit_members(
+def fit_ensemble(
     evidence: Evidence, rows: Rows, examples: Examples, visible: np.ndarray, effort: Effort
-) -> Members:
+) -> Ensemble:
     kept = visible[examples.folds]
     rows, examples = rows[kept], examples[kept]
     # An example sees no label of its own fold, and so none of its dapp, as when it is held out.
     features = rows.features(visible & VISIBLE[examples.folds])
     seed = int(np.random.SeedSequence([effort.seed, *visible.tolist()]).generate_state(1)[0])
     network = fit_network(evidence, features, examples, effort.steps, seed, effort.device)
-    return Members(
+    return Ensemble(
         visible, network, fit_forest(features, examples.truth, examples.weights(), effort.trees, seed)
     )
