@@ -13,7 +13,7 @@ from ethgraph.pipeline import chain_files
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
-from ethgraph.sources.landing import cleaners, copies
+from ethgraph.sources.landing import cleaners
 from ethgraph.state import ledger
 from tests.chain import address
 from tests.sources.landing import exports
@@ -120,7 +120,7 @@ def test_imports_and_loads_at_once_count_every_row_once(home):
 
 def test_a_removal_leaves_the_files_that_a_load_is_reading(home):
     imported(home, [transaction(1)])
-    with copies.held(home):
+    with home.locks.reading_landing():
         chain_files.remove(home, ["1"])
         assert len(landed(home)) == 1
     chain_files.load_imported(home)

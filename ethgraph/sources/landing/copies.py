@@ -1,17 +1,14 @@
 """The folder of imported pieces: reading it, and changing it in one step."""
 
-import fcntl
-import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from ethgraph import state
 from ethgraph.database import Connection, literal_path
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.progress import working
 from ethgraph.sources.landing.catalog import Piece
 from ethgraph.storage import sync
 
@@ -19,17 +16,11 @@ from ethgraph.storage import sync
 @contextmanager
 def changing(home: Home) -> Iterator[None]:
     """One import or removal at a time. Afterwards the folders that the catalog does not name are deleted."""
-    with ExitStack() as stack:
-        with working("Waiting for another import"):
-            stack.enter_context(_locked(home.root, fcntl.LOCK_EX))
-        stack.callback(_sweep, home)
-        yield
-
-
-def held(home: Home) -> AbstractContextManager[None]:
-    """Keeps pieces from being deleted while a load reads them."""
-    home.landing.mkdir(exist_ok=True)
-    return _locked(home.landing, fcntl.LOCK_SH)
+    with home.locks.imports():
+        try:
+            yield
+        finally:
+            _sweep(home)
 
 
 def admit(home: Home, folder: Path) -> None:
@@ -58,23 +49,9 @@ def define(db: Connection, home: Home, view: str, pieces: Iterable[Piece]) -> No
 
 
 def _sweep(home: Home) -> None:
-    # While a load is reading, the next import or run sweeps instead.
-    with (
-        suppress(BlockingIOError, FileNotFoundError),
-        _locked(home.landing, fcntl.LOCK_EX | fcntl.LOCK_NB),
-        state.connect(home) as catalog,
-    ):
+    with home.locks.sweeping_landing() as alone, state.connect(home) as catalog:
         named = {folder for (folder,) in catalog.execute("SELECT folder FROM imports")}
-        for folder in home.landing.glob("import-*"):
+        # While a load is reading, the next import or run sweeps instead.
+        for folder in home.landing.glob("import-*") if alone else ():
             if folder.name not in named:
                 shutil.rmtree(folder, ignore_errors=True)
-
-
-@contextmanager
-def _locked(folder: Path, lock: int) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, lock)
-        yield
-    finally:
-        os.close(descriptor)

@@ -11,7 +11,7 @@ from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.progress import working
-from ethgraph.sources.landing import catalog, copies, partners
+from ethgraph.sources.landing import catalog, copies, placement
 from ethgraph.sources.landing.catalog import Cleaned, Import, Piece
 from ethgraph.sources.landing.cleaners import clean_files
 from ethgraph.sources.landing.cleaning import cleaner
@@ -44,7 +44,7 @@ def add(home: Home, paths: Sequence[Path]) -> Intake:
             copies.admit(home, cleaned.folder)
         added = [piece for _, cleaned in ready for piece in cleaned.pieces]
         with working("Matching files with their partners"):
-            findings = partners.examine(db, home, kept, added, [])
+            findings = placement.examine(db, home, kept, added, [])
     with state.connect(home, write=True) as state_db:
         ids = {catalog.add(state_db, cleaned, digest, home.settings.period) for digest, cleaned in ready}
         _conclude(state_db, findings, added)
@@ -58,7 +58,7 @@ def remove(home: Home, ids: Sequence[str]) -> None:
         removed = {piece for import_id in ids for piece in catalog.pieces(state_db, import_id)}
         kept = [piece for piece in catalog.pieces(state_db) if piece not in removed]
     with cleaner(home) as db:
-        findings = partners.examine(db, home, kept, [], list(removed))
+        findings = placement.examine(db, home, kept, [], list(removed))
     with state.connect(home, write=True) as state_db:
         for import_id in ids:
             catalog.drop(state_db, import_id)
@@ -89,7 +89,7 @@ def _clean_all(
     return ready
 
 
-def _conclude(state_db: sqlite3.Connection, findings: partners.Findings, changed: Sequence[Piece]) -> None:
+def _conclude(state_db: sqlite3.Connection, findings: placement.Findings, changed: Sequence[Piece]) -> None:
     findings.record(state_db)
     kinds = {piece.kind for piece in changed if piece.kind in catalog.FACTS and piece.period is None}
     state_db.executemany("INSERT OR IGNORE INTO import_backlog VALUES (?)", [[kind] for kind in kinds])

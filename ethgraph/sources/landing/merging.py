@@ -8,15 +8,16 @@ from ethgraph import database, state
 from ethgraph.database import Connection
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
-from ethgraph.sources.extract import Extract, aggregate
+from ethgraph.sources.extract import aggregate
 from ethgraph.sources.landing import catalog, copies
 from ethgraph.sources.landing.catalog import Holding, Piece
 from ethgraph.sources.landing.mainnet import created_address
+from ethgraph.warehouse.staged import Extract
 
 
 def extract(home: Home, periods: Sequence[Period], target: Path) -> list[Extract]:
     """Of one period, or of those among several that are plain."""
-    with copies.held(home), database.connect(home) as db:
+    with home.locks.reading_landing(), database.connect(home) as db:
         started = now()
         with state.connect(home) as state_db:
             holdings = {period: catalog.holding(state_db, period) for period in periods}

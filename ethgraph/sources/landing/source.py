@@ -13,7 +13,7 @@ from ethgraph.sources.source import in_batches
 from ethgraph.state.ledger import Load
 
 if TYPE_CHECKING:
-    from ethgraph.sources.extract import Extract
+    from ethgraph.warehouse.staged import Extract
 
 
 @dataclass(frozen=True)

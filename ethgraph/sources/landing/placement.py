@@ -1,4 +1,4 @@
-"""What files say about each other: the periods of rows without a time, and transactions in two periods."""
+"""Which period rows belong to, where only other files can tell: they have no time, or are in two periods."""
 
 import sqlite3
 from bisect import bisect_right
