@@ -17,6 +17,16 @@ class DamagedError(EthgraphError):
         super().__init__(f"{folder} is damaged: {file} is missing or cut short; run `ethgraph train`")
 
 
+class LostStoreError(EthgraphError):
+    """The warehouse or the state file is gone or unreadable. Going on without it would lose the rest."""
+
+    def __init__(self, path: Path, fault: str) -> None:
+        super().__init__(
+            f"{path} {fault}; put the file back, or restore a backup with "
+            "`ethgraph --home NEW restore FILE`, or start again with `ethgraph --home NEW init`"
+        )
+
+
 def refuse_newer(path: Path, found: int, current: int) -> None:
     if found > current:
         raise EthgraphError(

@@ -1,12 +1,13 @@
 """Hand-written chains: clean rows go through the shared SQL into a home's warehouse."""
 
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 
 from ethgraph import database
 from ethgraph.periods import Period, now
-from ethgraph.sources.extract import aggregate
+from ethgraph.sources.extract import aggregate, aggregate_logs
 from ethgraph.sources.raw_tables import RELATIONS
 from ethgraph.warehouse import loading
 from ethgraph.warehouse.staged import Extract
@@ -14,6 +15,7 @@ from ethgraph.warehouse.writer import writer
 
 MONDAY = datetime(2024, 1, 1)
 ETH = 10**18
+TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
 
 
 def address(name):
@@ -44,7 +46,23 @@ def contract(name, *, at=MONDAY, **columns):
     return "period_contracts", {"address": address(name), "block_timestamp": at, **columns}
 
 
-def load(home, period, rows, *, read_at=None):
+def log(emitter, *topics, at=MONDAY, **columns):
+    named = {f"topic{place}": topic for place, topic in enumerate(topics)}
+    return "period_logs", {"address": address(emitter), **named, "block_timestamp": at, **columns}
+
+
+def word(value):
+    """A number or a name's address, as a topic or a word of data."""
+    return "0x" + (f"{value:x}" if isinstance(value, int) else address(value)[2:]).rjust(64, "0")
+
+
+def transfer(token, sender, recipient, amount=1, **columns):
+    return log(token, TRANSFER, word(sender), word(recipient), data=word(amount), **columns)
+
+
+@contextmanager
+def staged(home, period, rows, read_at=None):
+    """The extract of the rows. Its logs count as read if it has any."""
     with home.scratch("test") as folder:
         with database.connect(home) as db:
             for relation, columns in RELATIONS.items():
@@ -53,12 +71,15 @@ def load(home, period, rows, *, read_at=None):
                 given = [row for name, row in rows if name == relation]
                 assert all(row.keys() <= columns.keys() for row in given)
                 db.register(relation, pa.Table.from_pylist(given, schema))
-            addresses = aggregate(db, folder / "calls.parquet", period.length)
-        extract = Extract(
-            period, folder / "calls.parquet", addresses, "files", "test", read_at or now(), None, True
-        )
-        with writer(home) as db:
-            loading.load(db, extract)
+            calls, has_logs = folder / "calls.parquet", any(name == "period_logs" for name, _ in rows)
+            addresses = aggregate(db, calls, period.length, home.chain)
+            logs = aggregate_logs(db, calls, period.length, home.chain) if has_logs else None
+        yield Extract(period, calls, addresses, "files", "test", read_at or now(), None, True, logs=logs)
+
+
+def load(home, period, rows, *, read_at=None):
+    with staged(home, period, rows, read_at) as extract, writer(home) as db:
+        loading.load(db, extract)
 
 
 def load_days(home, days):

@@ -41,6 +41,7 @@ TRANSACTIONS = RawTable(
     "transactions",
     _CALL
     | dict.fromkeys(("gas", "gas_price", "nonce", "transaction_index", "receipt_gas_used"), INTEGER)
+    | {"transaction_type": INTEGER}
     | {"receipt_contract_address": TEXT, "receipt_status": INTEGER, "block_timestamp": TIME},
     identifying={"hash": TEXT, "block_number": INTEGER},
     needed=_TIMED_CALL,
@@ -57,6 +58,16 @@ TRACES = RawTable(
     needed=(*_TIMED_CALL, "trace_type", "call_type", "trace_address", "status"),
     of_transactions=True,
 )
+# No log is marked `removed`. A topic that a log lacks is NULL, and so is `data` where it is not read. Only
+# the first word of `data` is used.
+LOGS = RawTable(
+    "logs",
+    dict.fromkeys(("address", "topic0", "topic1", "topic2", "topic3", "data"), TEXT)
+    | {"block_timestamp": TIME},
+    identifying=_PLACE | {"log_index": INTEGER},
+    needed=("address", "block_number", "log_index", "block_timestamp"),
+    of_transactions=True,
+)
 CONTRACTS = RawTable(
     "contracts",
     {"address": TEXT, "bytecode": TEXT, "function_sighashes": TEXTS, "block_timestamp": TIME},
@@ -70,6 +81,6 @@ BLOCKS = RawTable(
     needed=("number", "timestamp"),
 )
 
-RAW_TABLES = {table.name: table for table in (TRANSACTIONS, TRACES, CONTRACTS, BLOCKS)}
+RAW_TABLES = {table.name: table for table in (TRANSACTIONS, TRACES, LOGS, CONTRACTS, BLOCKS)}
 COLUMN_TYPES = {name: type_ for table in RAW_TABLES.values() for name, type_ in table.columns.items()}
 RELATIONS = {f"period_{name}": table.relation for name, table in RAW_TABLES.items() if table.aggregated}

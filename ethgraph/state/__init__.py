@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from ethgraph.formats import upgrades
+from ethgraph.formats import LostStoreError, upgrades
 from ethgraph.home import Home
 
 FORMAT = 2
@@ -16,13 +16,23 @@ FORMAT = 2
 @contextmanager
 def connect(home: Home, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     """One transaction, committed on success. With `write`, no other writer runs between its statements."""
-    with closing(sqlite3.connect(home.state_file, timeout=60, isolation_level=None)) as db:
-        db.row_factory = sqlite3.Row
-        if _format(db) != FORMAT:
-            _upgrade(home, db)
-        with db:
-            db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield db
+    path, is_home = home.state_file, home.settings_file.exists()  # `init` writes the settings last
+    if is_home and not path.exists():
+        raise LostStoreError(path, "is missing")
+    try:
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as db:
+            db.row_factory = sqlite3.Row
+            if is_home and not _format(db):
+                raise LostStoreError(path, "is empty")
+            if _format(db) != FORMAT:
+                _upgrade(home, db)
+            with db:
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield db
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise LostStoreError(path, f"is damaged ({error})") from None
+        raise
 
 
 def _format(db: sqlite3.Connection) -> int:

@@ -21,6 +21,14 @@ class Load:
     exact: bool
     bytes_billed: int
     loaded_at: datetime
+    logs: int | None = None
+    """None where they were not read."""
+    last_seen: datetime | None = None
+    """The time of its newest row."""
+
+    @property
+    def has_traces(self) -> bool:
+        return self.traces > 0
 
 
 def loads(home: Home) -> dict[Period, Load]:
@@ -28,12 +36,11 @@ def loads(home: Home) -> dict[Period, Load]:
     with state.connect(home) as db:
         rows = db.execute("SELECT * FROM loads ORDER BY period_start").fetchall()
     found = {}
-    for start, source, version, transactions, traces, complete, exact, billed, at in rows:
+    for start, source, version, transactions, traces, complete, exact, billed, at, logs, last in rows:
         period = Period(parse_time(start), home.period_length)
         known = None if complete is None else bool(complete)
-        found[period] = Load(
-            period, source, version, transactions, traces, known, bool(exact), billed, parse_time(at)
-        )
+        facts = (source, version, transactions, traces, known, bool(exact), billed, parse_time(at), logs)
+        found[period] = Load(period, *facts, parse_time(last) if last else None)
     return found
 
 
@@ -41,4 +48,10 @@ def mirror(home: Home, rows: Sequence[tuple[Any, ...]]) -> None:
     with state.connect(home, write=True) as db:
         if [tuple(row) for row in db.execute("SELECT * FROM loads ORDER BY period_start")] != rows:
             db.execute("DELETE FROM loads")
-            db.executemany("INSERT INTO loads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO loads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        db.execute("INSERT OR IGNORE INTO warehouse VALUES (1)")
+
+
+def warehouse_was_made(home: Home) -> bool:
+    with state.connect(home) as db:
+        return db.execute("SELECT 1 FROM warehouse").fetchone() is not None

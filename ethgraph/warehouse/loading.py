@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
+from typing import Any
 
 from ethgraph import database
 from ethgraph.database import Connection
@@ -11,44 +13,44 @@ from ethgraph.warehouse.staged import Extract
 
 
 def load(db: Connection, *extracts: Extract) -> int:
-    """Checks staged periods, which share one file, and puts them in place of those that were there.
+    """Checks staged periods, which share their files, and puts them in place of those that were there.
 
     Returns their transactions. Nothing is replaced by an extract that was read before it.
     """
-    periods = [extract.period for extract in extracts]
-    totals = _stage(db, extracts)
+    first, periods = extracts[0], [extract.period for extract in extracts]
     read_at = {
         utc(start): utc(at) for start, at in db.sql("SELECT period_start, read_at FROM loads").fetchall()
     }
     replaced = [extract for extract in extracts if extract.period.start in read_at]
     if any(read_at[extract.period.start] > extract.started_at for extract in replaced):
         return 0
-    ledger_rows = [
-        {
-            "period_start": extract.period.start,
-            "source": extract.source,
-            "version": extract.version,
-            "transactions": totals[extract.period.start][0],
-            "traces": totals[extract.period.start][1],
-            "complete": extract.complete,
-            "exact": extract.exact,
-            "bytes_billed": extract.bytes_billed,
-            "read_at": extract.started_at,
-            "loaded_at": now(),
-        }
-        for extract in extracts
-    ]
-    name = next(name for name, length in LENGTHS.items() if length == periods[0].length)
+    name = next(name for name, length in LENGTHS.items() if length == first.period.length)
     with database.transaction(db):
         if replaced:
             _withdraw(db, [extract.period for extract in replaced])
-        db.execute("CREATE OR REPLACE TEMP TABLE arriving AS SELECT unnest(?, max_depth := 2)", [ledger_rows])
+        logs_file = next((extract.logs for extract in extracts if extract.logs), None)
+        logs = _load_logs(db, periods, logs_file, first.source) if logs_file else {}
+        calls = _stage_calls(db, periods, first)
+        rows = [_ledger_row(extract, calls, logs) for extract in extracts]
+        db.execute("CREATE OR REPLACE TEMP TABLE arriving AS SELECT unnest(?, max_depth := 2)", [rows])
         database.run(db, "warehouse/arrivals")
         order = "ORDER BY period_start" if len(periods) > 1 else ""  # a snapshot reads one period at a time
-        for table in ("pairs", "selectors"):
+        for table in ("pairs", "selectors", "callouts"):
             db.execute(f"INSERT INTO {table} FROM arriving_{table} {order}")
         database.run(db, "warehouse/load", start=min(periods).start, end=max(periods).end, period=name)
-    return sum(transactions for transactions, _ in totals.values())
+    return sum(row["transactions"] for row in rows)
+
+
+def add_logs(db: Connection, period: Period, logs: Path, version: str, bytes_billed: int = 0) -> bool:
+    """Adds staged logs to a period that was loaded without any. False if it is no longer such a one."""
+    lacking = "SELECT source FROM loads WHERE period_start = ? AND logs IS NULL"
+    if not (found := db.execute(lacking, [period.start.replace(tzinfo=None)]).fetchone()):
+        return False
+    with database.transaction(db):
+        count, _ = _load_logs(db, [period], logs, found[0]).get(period.start, (0, None))
+        facts = {"logs": count, "version": version, "bytes_billed": bytes_billed, "now": now()}
+        database.run(db, "warehouse/record_logs", start=period.start, **facts)
+    return True
 
 
 def unload(db: Connection, *periods: Period) -> None:
@@ -61,21 +63,61 @@ def _withdraw(db: Connection, periods: Sequence[Period]) -> None:
     database.run(db, "warehouse/unload", starts=starts, start=min(starts), end=max(periods).end)
 
 
-def _stage(db: Connection, extracts: Sequence[Extract]) -> dict[datetime, tuple[int, int]]:
-    """Each period's transactions and internal traces."""
-    first, totals = extracts[0], {extract.period.start: (0, 0) for extract in extracts}
-    db.register("staged_file", db.read_parquet(database.literal_path(first.calls)))
-    if first.addresses:
-        db.register("staged_keys", db.read_parquet(database.literal_path(first.addresses)))
+Totals = dict[datetime, tuple[Any, ...]]
+
+
+def _ledger_row(extract: Extract, calls: Totals, logs: Totals) -> dict[str, Any]:
+    transactions, traces, last_call = calls.get(extract.period.start, (0, 0, None))
+    log_count, last_log = logs.get(extract.period.start, (0 if extract.logs else None, None))
+    return {
+        "period_start": extract.period.start,
+        "source": extract.source,
+        "version": extract.version,
+        "transactions": transactions,
+        "traces": traces,
+        "complete": extract.complete,
+        "exact": extract.exact,
+        "bytes_billed": extract.bytes_billed,
+        "read_at": extract.started_at,
+        "loaded_at": now(),
+        "logs": log_count,
+        "last_seen": last_call or last_log,
+    }
+
+
+def _stage_calls(db: Connection, periods: Sequence[Period], extract: Extract) -> Totals:
+    """Each period's transactions, internal traces and last time."""
+    db.register("staged_file", db.read_parquet(database.literal_path(extract.calls)))
+    if extract.addresses:
+        db.register("staged_keys", db.read_parquet(database.literal_path(extract.addresses)))
     else:
         db.register("staged_keys", database.select(db, "warehouse/text_keys"))
-    database.run(db, "warehouse/stage", period_seconds=int(first.period.length.total_seconds()))
-    for start, transactions, traces, fault in database.run(db, "warehouse/check").fetchall():
-        if start is None or utc(start) not in totals:
-            fault = "a row is dated outside it"
-        if fault:
-            raise EthgraphError(
-                f"{first.period} was not loaded: {fault}; mend the {first.source} source's rows"
-            )
-        totals[utc(start)] = transactions, traces
+    database.run(db, "warehouse/stage")
+    return _checked(db, periods, extract.source, database.run(db, "warehouse/check").fetchall())
+
+
+def _load_logs(db: Connection, periods: Sequence[Period], file: Path, source: str) -> Totals:
+    """Each period's logs and last time."""
+    db.register("staged_file", db.read_parquet(database.literal_path(file)))
+    rows = database.run(db, "warehouse/stage_logs").fetchall()
+    db.register("staged_keys", db.table("staged_keys_of_logs"))
+    totals = _checked(db, periods, source, rows)
+    database.run(db, "warehouse/load_logs")
     return totals
+
+
+def _checked(db: Connection, periods: Sequence[Period], source: str, rows: list[tuple[Any, ...]]) -> Totals:
+    """Refuses staged rows that have a fault, and gives their addresses ids.
+
+    Each of `rows` is a period's start, its totals, and its fault if it has one.
+    """
+    starts, faults = {period.start for period in periods}, [row[-1] for row in rows if row[-1]]
+    if any(row[0] is None or utc(row[0]) not in starts for row in rows):
+        faults.insert(0, "a row is dated outside it")
+    (malformed,) = database.row(db, "warehouse/stage_addresses")
+    if malformed is not None:
+        faults.append(f"the address {malformed} is malformed")
+    if faults:
+        raise EthgraphError(f"{periods[0]} was not loaded: {faults[0]}; mend the {source} source's rows")
+    database.run(db, "warehouse/ids")
+    return {utc(row[0]): row[1:-1] for row in rows}

@@ -17,7 +17,10 @@ def replace_undated_code(db: Connection, rows: DuckDBPyRelation) -> None:
 
 
 def replace_signatures(db: Connection, origin: str, rows: DuckDBPyRelation) -> None:
-    """`rows` has `selector`, as 0x text, and `signature`. Other origins keep theirs."""
+    """`rows` has `selector`, a function's or an event's first topic as 0x text, and `signature`.
+
+    Other origins keep theirs.
+    """
     _replace(db, "signatures", rows, origin=origin)
 
 

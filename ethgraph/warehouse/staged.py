@@ -24,3 +24,5 @@ class Extract:
     complete: bool | None
     exact: bool
     bytes_billed: int = 0
+    logs: Path | None = None
+    """A Parquet file of the rows of `sql/extract/logs.sql`, or None where the period's logs were not read."""

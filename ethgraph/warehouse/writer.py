@@ -1,17 +1,15 @@
 """The one way into the warehouse. A file lock makes one writer, for the CLI and Airflow alike."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import duckdb
-from filelock import FileLock, Timeout
 
 from ethgraph import database
 from ethgraph.database import Connection
-from ethgraph.errors import EthgraphError
-from ethgraph.formats import upgrades
+from ethgraph.errors import EthgraphError, one_line
+from ethgraph.formats import LostStoreError, upgrades
 from ethgraph.home import Home
-from ethgraph.progress import working
 from ethgraph.state import ledger
 
 FORMAT = 2
@@ -20,13 +18,15 @@ FORMAT = 2
 @contextmanager
 def writer(home: Home) -> Iterator[Connection]:
     """Waits for its turn, then opens the warehouse in today's format."""
-    with writer_lock(home):
+    with home.locks.writer():
         if not home.warehouse_file.exists():
+            if ledger.warehouse_was_made(home):
+                raise LostStoreError(home.warehouse_file, "is missing")
             _create(home)
-        with database.connect(home, home.warehouse_file) as db:
-            _upgrade(home, db, db.execute("SELECT format FROM home").fetchall()[0][0])
+        with _opened(home) as (db, found):
+            _upgrade(home, db, found)
             _refuse_changed_settings(home, db)
-            database.run(db, "warehouse/macros")
+            _define_macros(home, db)
             _mirror_ledger(home, db)  # the last writer may have been killed before it could
             try:
                 yield db
@@ -38,17 +38,27 @@ def writer(home: Home) -> Iterator[Connection]:
 
 
 @contextmanager
+def _opened(home: Home) -> Iterator[tuple[Connection, int]]:
+    """With its format. DuckDB would notice a file that is cut short only on reading past its end."""
+    path = home.warehouse_file
+    with ExitStack() as stack:
+        try:
+            db = stack.enter_context(database.connect(home, path))
+            ((found,),) = db.execute("SELECT format FROM home").fetchall()
+            ((used,),) = db.execute("SELECT used_blocks * block_size FROM pragma_database_size()").fetchall()
+        except (duckdb.IOException, duckdb.CatalogException, duckdb.SerializationException) as error:
+            if one_line(error) or "Could not set lock" in str(error):
+                raise
+            raise LostStoreError(path, f"is damaged ({str(error).splitlines()[0]})") from None
+        if path.stat().st_size < used:
+            raise LostStoreError(path, "is cut short")
+        yield db, found
+
+
+@contextmanager
 def writer_lock(home: Home) -> Iterator[None]:
-    lock = FileLock(home.root / "writer.lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        with working("Waiting for another writer"):
-            lock.acquire()
-    try:
+    with home.locks.writer():
         yield
-    finally:
-        lock.release()
 
 
 def _create(home: Home) -> None:
@@ -69,9 +79,24 @@ def _upgrade(home: Home, db: Connection, found: int) -> None:
             db.execute("UPDATE home SET format = ?", [FORMAT])
 
 
+def _define_macros(home: Home, db: Connection) -> None:
+    variables = {
+        "chain": home.chain.key,
+        "precompiles": [number.to_bytes(20) for number in home.chain.precompiles],
+        "period_micros": int(home.period_length.total_seconds()) * 1_000_000,
+    }
+    for name, value in variables.items():
+        db.execute(f"SET VARIABLE {name} = ?", [value])
+    database.run(db, "warehouse/macros")
+
+
 def _refuse_changed_settings(home: Home, db: Connection) -> None:
-    current = {"period": home.settings.period, "source.kind": home.settings.source.kind}
-    for loaded in db.execute("SELECT period, source FROM home WHERE EXISTS (FROM loads)").fetchall():
+    current = {
+        "period": home.settings.period,
+        "source.kind": home.settings.source.kind,
+        "chain": home.chain.key,
+    }
+    for loaded in db.execute("SELECT period, source, chain FROM home WHERE EXISTS (FROM loads)").fetchall():
         for (name, value), was in zip(current.items(), loaded, strict=True):
             if value != was:
                 raise EthgraphError(

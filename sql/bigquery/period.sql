@@ -7,7 +7,8 @@ WITH period_transactions AS (
     SELECT
         block_number * 1048576 + transaction_index AS transaction_key,
         from_address, to_address, value, input, gas, gas_price, nonce,
-        transaction_index, receipt_gas_used, receipt_contract_address, receipt_status, block_timestamp
+        transaction_index, receipt_gas_used, receipt_contract_address, receipt_status, block_timestamp,
+        0 AS origin
     FROM `{dataset}.transactions`
     WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
 ),

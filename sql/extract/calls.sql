@@ -2,7 +2,8 @@
 --
 -- This is GoogleSQL. BigQuery runs it as it is, and DuckDB runs it through sqlglot. It is one query
 -- because BigQuery bills a column once per query. The source supplies period_transactions,
--- period_traces and period_contracts, which ethgraph/sources/extract.py describes.
+-- period_traces and period_contracts, which ethgraph/sources/raw_tables.py describes, and each
+-- transaction's `origin`: 0 for a wallet's, 1 for a deposit from layer 1, and 2 for the chain's own.
 --
 -- Logarithms are summed as whole thousandths, so that no sum depends on the order of the rows. Such
 -- sums are exact in FLOAT64, which DuckDB holds in less room. The small side of each join is on the right.
@@ -43,6 +44,7 @@ normal_calls AS (
         IF(to_address IS NULL, NULL, SUBSTR(input, 1, 10)) AS selector,
         to_address IS NULL AS creates,
         DIV(UNIX_MILLIS(block_timestamp), 1000 * @period_seconds) AS period_number,
+        origin,
         COUNT(*) AS tx_count,
         COUNT(IF(failed, 1, NULL)) AS failed_count,
         SUM(IF(failed, 0, value)) AS value_wei,
@@ -56,9 +58,10 @@ normal_calls AS (
         SUM(FLOOR(1000 * LN(1 + CAST(receipt_gas_used AS FLOAT64)))) AS log_gas_used,
         SUM(FLOOR(1000 * LN(1 + CAST(gas_price AS FLOAT64)))) AS log_gas_price,
         SUM(FLOOR(1000 * LN(1 + CAST(nonce AS FLOAT64)))) AS log_nonce,
-        SUM(CAST(transaction_index AS FLOAT64)) AS position_sum
+        SUM(CAST(transaction_index AS FLOAT64)) AS position_sum,
+        MAX(nonce) AS max_nonce
     FROM normal
-    GROUP BY 1, 2, 3, 4, 5
+    GROUP BY 1, 2, 3, 4, 5, 6
 ),
 
 internal_calls AS (
@@ -73,7 +76,8 @@ internal_calls AS (
         SUM(IF(failed OR moves_nothing, 0, value)) AS value_wei,
         MIN(block_timestamp) AS first_seen,
         MAX(block_timestamp) AS last_seen,
-        LOGICAL_OR(COALESCE(trace_type = 'call' AND (moves_nothing OR gas_used > 0), FALSE)) AS ran_code
+        LOGICAL_OR(COALESCE(trace_type = 'call' AND (moves_nothing OR gas_used > 0), FALSE)) AS ran_code,
+        LOGICAL_OR(COALESCE(call_type = 'delegatecall', FALSE)) AS delegated
     FROM internal
     GROUP BY 1, 2, 3, 4, 5
 ),
@@ -91,13 +95,15 @@ factory_deployers AS (
 )
 
 SELECT
-    'normal' AS kind, from_address, recipient AS to_address, selector, creates,
+    CASE origin WHEN 0 THEN 'normal' WHEN 1 THEN 'deposit' ELSE 'system' END AS kind,
+    from_address, recipient AS to_address, selector, creates,
     tx_count, failed_count, value_wei, first_seen, last_seen,
     FALSE AS ran_code, IF(creates, from_address, NULL) AS deployer,
     paid_count, CAST(log_value AS INT64) AS log_value, min_gas, max_gas,
     CAST(log_gas AS INT64) AS log_gas, CAST(log_gas_used AS INT64) AS log_gas_used,
     CAST(log_gas_price AS INT64) AS log_gas_price, CAST(log_nonce AS INT64) AS log_nonce,
-    CAST(position_sum AS INT64) AS position_sum, CAST(NULL AS STRING) AS code_selectors
+    CAST(position_sum AS INT64) AS position_sum, CAST(NULL AS STRING) AS code_selectors,
+    max_nonce, FALSE AS delegated
 FROM normal_calls
 
 UNION ALL
@@ -106,7 +112,7 @@ SELECT
     'internal', calls.from_address, recipient, selector, creates,
     tx_count, failed_count, value_wei, first_seen, last_seen,
     ran_code, IF(creates, factory_deployers.deployer, NULL),
-    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, delegated
 FROM internal_calls AS calls
 LEFT JOIN factory_deployers
     ON calls.recipient = factory_deployers.to_address AND calls.from_address = factory_deployers.from_address
@@ -117,6 +123,7 @@ UNION ALL
 SELECT
     IF(SUBSTR(bytecode, 1, 8) = '0xef0100', 'delegation', 'code'), NULL, address, NULL, FALSE,
     0, 0, NULL, MIN(block_timestamp), MAX(block_timestamp), FALSE, NULL,
-    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, MAX(ARRAY_TO_STRING(function_sighashes, ','))
+    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, MAX(ARRAY_TO_STRING(function_sighashes, ',')),
+    NULL, FALSE
 FROM period_contracts
 GROUP BY 1, 3, DIV(UNIX_MILLIS(block_timestamp), 1000 * @period_seconds)

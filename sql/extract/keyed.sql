@@ -5,11 +5,11 @@ SELECT * REPLACE (
     address_key(to_address) AS to_address,
     address_key(receipt_contract_address) AS receipt_contract_address
 )
-FROM period_transactions;
+FROM chain_transactions;
 
 CREATE OR REPLACE TEMP VIEW keyed_traces AS
 SELECT * REPLACE (address_key(from_address) AS from_address, address_key(to_address) AS to_address)
-FROM period_traces;
+FROM chain_traces;
 
 CREATE OR REPLACE TEMP VIEW keyed_contracts AS
 SELECT * REPLACE (address_key(address) AS address) FROM period_contracts;

@@ -1,22 +1,16 @@
--- An id for each staged address, and the rows that the staged periods add to `pairs` and `selectors`.
-CREATE OR REPLACE TEMP TABLE period_ids AS
-SELECT
-    key,
-    address,
-    coalesce(id, (SELECT coalesce(max(id), 0) FROM addresses) + sum((id IS NULL)::INTEGER)
-        OVER (ROWS UNBOUNDED PRECEDING))::INTEGER AS id,
-    id IS NULL AS is_new
-FROM staged_addresses LEFT JOIN addresses USING (address);
-
+-- The rows that the staged periods add to `pairs`, `selectors` and `callouts`.
 CREATE OR REPLACE TEMP VIEW arriving_pairs AS
 SELECT
     period_start, from_id, to_id, internal, tx_count, failed_count, value_wei, make_timestamp(first_micros),
-    period_start + to_seconds(last_call >> 33), ran_code, (last_call & ((1::BIGINT << 33) - 1)) - 2
+    period_start + to_seconds(last_call >> 33), ran_code, (last_call & ((1::BIGINT << 33) - 1)) - 2,
+    creations, delegated, max_nonce, deposits
 FROM (
     SELECT
         period_start, sender.id AS from_id, recipient.id AS to_id, internal, sum(tx_count) AS tx_count,
         sum(failed_count) AS failed_count, sum(value_wei) AS value_wei,
         min(epoch_us(first_seen)) AS first_micros, bool_or(ran_code) AS ran_code,
+        sum(if(creates, tx_count - failed_count, 0)) AS creations, bool_or(delegated) AS delegated,
+        max(max_nonce) AS max_nonce, sum(if(kind = 'deposit', tx_count, 0)) AS deposits,
         -- The second of the last call, above its selector, which breaks a tie within a block.
         max(((epoch_us(last_seen) - epoch_us(period_start)) // 1000000 << 33) + selector + 2) AS last_call
     FROM staged
@@ -38,7 +32,15 @@ FROM (
         sum(position_sum) / sum(if(position_sum IS NULL, NULL, tx_count))
     FROM staged
     -- With 21,000 gas no code can run, which leaves out most transfers between wallets.
-    WHERE NOT creates AND (selector >= 0 OR (kind = 'normal' AND coalesce(max_gas, 21001) > 21000))
+    WHERE NOT creates AND (selector >= 0 OR (kind IN ('normal', 'deposit') AND coalesce(max_gas, 21001) > 21000))
     GROUP BY period_start, to_address, internal, selector
 ) AS totals
 JOIN period_ids ON to_address = key;
+
+CREATE OR REPLACE TEMP VIEW arriving_callouts AS
+SELECT period_start, id, selector, calls
+FROM (
+    SELECT period_start, from_address, selector, sum(tx_count) AS calls
+    FROM staged WHERE internal AND selector >= 0 GROUP BY ALL
+)
+JOIN period_ids ON from_address = key;

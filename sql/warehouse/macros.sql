@@ -10,21 +10,31 @@ CREATE TEMP MACRO selector_number(text) AS
 CREATE TEMP MACRO selector_numbers(texts) AS
     list_sort(list_distinct([selector_number(text) FOR text IN texts IF selector_number(text) >= 0]));
 
--- 0x01 to 0x11, and P256VERIFY at 0x100.
+CREATE TEMP MACRO period_of(time) AS
+    make_timestamp(epoch_us(time) // getvariable('period_micros') * getvariable('period_micros'));
+
 CREATE TEMP MACRO is_precompile(address) AS
-    address BETWEEN unhex(repeat('00', 19) || '01') AND unhex(repeat('00', 19) || '11')
-    OR address = unhex(repeat('00', 18) || '0100');
+    CASE WHEN address <= list_max(getvariable('precompiles'))
+        THEN list_contains(getvariable('precompiles'), address) ELSE false END;
+
+-- People send these call data, to burn a token or leave a message, but they have no code.
+CREATE TEMP MACRO is_burn_address(address) AS
+    address IN (unhex(repeat('00', 20)), unhex(repeat('00', 18) || 'dead'));
+
+-- The first seven bytes of a topic, by which a snapshot knows an event. -1 for none.
+CREATE TEMP MACRO topic_number(topic) AS coalesce(('0x' || hex(topic)[:14])::BIGINT, -1);
 
 -- When each address first gave each kind of evidence, within the periods that start in [since, until).
 CREATE TEMP MACRO evidence(since, until) AS TABLE
     SELECT
         id, min(first_seen) AS first_seen, min(sent_at) AS sent_at, min(delegated_at) AS delegated_at,
         min(created_at) AS created_at, min(code_at) AS code_at, min(called_at) AS called_at,
-        min(ran_at) AS ran_at
+        min(ran_at) AS ran_at, min(emitted_at) AS emitted_at
     FROM (
         SELECT
             period_start, from_id AS id, first_seen,
-            if(internal, NULL, first_seen) AS sent_at, if(internal, first_seen, NULL) AS called_at
+            if(internal OR deposits = tx_count, NULL, first_seen) AS sent_at,
+            if(internal, first_seen, NULL) AS called_at
         FROM pairs
         UNION ALL BY NAME
         SELECT period_start, to_id AS id, first_seen, if(ran_code, first_seen, NULL) AS ran_at
@@ -36,6 +46,8 @@ CREATE TEMP MACRO evidence(since, until) AS TABLE
             period_start, id, seen_at AS first_seen,
             if(delegation, seen_at, NULL) AS delegated_at, if(delegation, NULL, seen_at) AS code_at
         FROM code
+        UNION ALL BY NAME
+        SELECT period_start, id, first_seen, first_seen AS emitted_at FROM events WHERE emitted > 0
     )
     WHERE period_start >= since AND period_start < until
     GROUP BY id;
@@ -56,7 +68,9 @@ CREATE TEMP MACRO account_types(as_of) AS TABLE
         SELECT
             *,
             least(sent_at, delegation_since) AS wallet_since,
-            least(precompile_since, created_at, code_since, called_at, ran_at) AS contract_since
+            CASE WHEN NOT is_burn_address(address)
+                THEN least(precompile_since, created_at, code_since, called_at, emitted_at, ran_at)
+            END AS contract_since
         FROM facts
     )
 
@@ -68,10 +82,12 @@ CREATE TEMP MACRO account_types(as_of) AS TABLE
         CASE
             WHEN sent_at < as_of THEN 'sent a transaction'
             WHEN delegation_since < as_of THEN 'has an EIP-7702 delegation'
+            WHEN is_burn_address(address) THEN 'is a burn address'
             WHEN precompile_since < as_of THEN 'is a precompile'
             WHEN created_at < as_of THEN 'was created'
             WHEN code_since < as_of THEN 'has a contracts row'
             WHEN called_at < as_of THEN 'made an internal call'
+            WHEN emitted_at < as_of THEN 'emitted a log'
             WHEN ran_at < as_of THEN 'inferred: was called as code is'
             ELSE 'no sign of code'
         END AS type_evidence
@@ -83,5 +99,6 @@ CREATE TEMP MACRO active_ids(since, until) AS TABLE
         SELECT period_start, from_id AS id FROM pairs
         UNION ALL SELECT period_start, to_id FROM pairs WHERE to_id IS NOT NULL
         UNION ALL SELECT period_start, id FROM code
+        UNION ALL SELECT period_start, id FROM events WHERE emitted > 0
     )
     WHERE period_start >= since AND period_start < until;

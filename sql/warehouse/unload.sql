@@ -6,6 +6,9 @@ DELETE FROM selectors WHERE period_start >= $start AND period_start < $end AND p
 DELETE FROM activity WHERE period_start >= $start AND period_start < $end AND period_start IN (FROM leaving);
 DELETE FROM creations WHERE period_start >= $start AND period_start < $end AND period_start IN (FROM leaving);
 DELETE FROM code WHERE period_start >= $start AND period_start < $end AND period_start IN (FROM leaving);
+DELETE FROM callouts WHERE period_start >= $start AND period_start < $end AND period_start IN (FROM leaving);
+DELETE FROM events WHERE period_start >= $start AND period_start < $end AND period_start IN (FROM leaving);
+DELETE FROM token_transfers WHERE period_start >= $start AND period_start < $end AND period_start IN (FROM leaving);
 DELETE FROM loads WHERE period_start IN (FROM leaving);
 INSERT INTO touched FROM leaving;
 
@@ -15,7 +18,7 @@ SELECT id FROM addresses
 WHERE (first_seen >= $start AND first_seen < $end) OR (sent_at >= $start AND sent_at < $end)
     OR (delegated_at >= $start AND delegated_at < $end) OR (created_at >= $start AND created_at < $end)
     OR (code_at >= $start AND code_at < $end) OR (called_at >= $start AND called_at < $end)
-    OR (ran_at >= $start AND ran_at < $end);
+    OR (ran_at >= $start AND ran_at < $end) OR (emitted_at >= $start AND emitted_at < $end);
 
 UPDATE addresses AS old SET
     first_seen = if(old.first_seen < $start, old.first_seen, later.first_seen),
@@ -24,6 +27,7 @@ UPDATE addresses AS old SET
     created_at = if(old.created_at < $start, old.created_at, later.created_at),
     code_at = if(old.code_at < $start, old.code_at, later.code_at),
     called_at = if(old.called_at < $start, old.called_at, later.called_at),
-    ran_at = if(old.ran_at < $start, old.ran_at, later.ran_at)
+    ran_at = if(old.ran_at < $start, old.ran_at, later.ran_at),
+    emitted_at = if(old.emitted_at < $start, old.emitted_at, later.emitted_at)
 FROM (SELECT * FROM shaken LEFT JOIN evidence($start, 'infinity'::TIMESTAMP) USING (id)) AS later
 WHERE old.id = later.id;

@@ -1,3 +1,4 @@
+import itertools
 import random
 import sqlite3
 from datetime import timedelta
@@ -16,20 +17,36 @@ from ethgraph.state import ledger
 from ethgraph.warehouse import loading
 from ethgraph.warehouse import writer as writer_module
 from ethgraph.warehouse.writer import writer
-from tests.chain import MONDAY, address, call, contract, day, load, load_days, trace, transaction
+from tests.chain import (
+    MONDAY,
+    address,
+    call,
+    contract,
+    day,
+    load,
+    load_days,
+    log,
+    trace,
+    transaction,
+    transfer,
+    word,
+)
 from tests.tables import published_tables, rows
 
 
 def random_day(rng):
-    names = "abcdefghijkl"
+    names, keys = "abcdefghijkl", itertools.count()
     makers = [
         lambda: transaction(rng.choice(names[:5]), rng.choice(names), value=rng.randrange(9)),
         lambda: call(rng.choice(names[:5]), rng.choice(names), receipt_status=rng.randrange(2)),
         lambda: trace(rng.choice(names[4:]), rng.choice(names), gas_used=rng.randrange(2)),
         lambda: transaction(rng.choice(names[:5]), None, receipt_contract_address=address(rng.choice(names))),
         lambda: contract(rng.choice(names), bytecode=rng.choice(["0x60", "0xef0100"])),
+        lambda: call(rng.choice(names[:5]), rng.choice(names), transaction_key=next(keys)),
+        lambda: log(rng.choice(names), word(rng.randrange(2)), transaction_key=rng.randrange(2)),
+        lambda: transfer(rng.choice(names), rng.choice([0, *names]), rng.choice(names), rng.getrandbits(200)),
     ]
-    return [rng.choice(makers)() for _ in range(rng.randrange(1, 6))]
+    return [rng.choice(makers)() for _ in range(rng.randrange(1, 10))]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -8,5 +8,10 @@ CREATE TABLE loads (
     complete INTEGER,
     exact INTEGER NOT NULL,
     bytes_billed INTEGER NOT NULL,
-    loaded_at TEXT NOT NULL
+    loaded_at TEXT NOT NULL,
+    logs INTEGER,
+    last_seen TEXT
 );
+
+-- A row once the warehouse has been made, so that a lost one is never taken for a new home's.
+CREATE TABLE warehouse (made INTEGER PRIMARY KEY);

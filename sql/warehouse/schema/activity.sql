@@ -1,4 +1,5 @@
--- Successful calls to each recipient. Wallets are here too, since a later period may change a type.
+-- Successful calls to each recipient, of which its creation is none.
+-- Wallets are here too, since a later period may change a type.
 CREATE TABLE activity (
     period_start TIMESTAMP NOT NULL,
     id INTEGER NOT NULL,

@@ -9,5 +9,6 @@ CREATE TABLE addresses (
     created_at TIMESTAMP,
     code_at TIMESTAMP,       -- it had a contracts row
     called_at TIMESTAMP,     -- it made an internal call
-    ran_at TIMESTAMP         -- it was called as only code is
+    ran_at TIMESTAMP,        -- it was called as only code is
+    emitted_at TIMESTAMP     -- it emitted a log
 );

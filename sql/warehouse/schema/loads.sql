@@ -9,7 +9,9 @@ CREATE TABLE loads (
     exact BOOLEAN NOT NULL,
     bytes_billed BIGINT NOT NULL,
     read_at TIMESTAMP NOT NULL,
-    loaded_at TIMESTAMP NOT NULL
+    loaded_at TIMESTAMP NOT NULL,
+    logs BIGINT,          -- NULL where none were read
+    last_seen TIMESTAMP   -- of the newest row
 );
 
 -- Periods loaded or withdrawn since the last publish.

@@ -9,5 +9,9 @@ CREATE TABLE pairs (
     first_seen TIMESTAMP NOT NULL,
     last_seen TIMESTAMP NOT NULL,
     ran_code BOOLEAN NOT NULL,
-    last_selector BIGINT NOT NULL
+    last_selector BIGINT NOT NULL,
+    creations INTEGER DEFAULT 0,       -- how many of those that succeeded made the recipient
+    delegated BOOLEAN DEFAULT false,   -- the sender ran the recipient's code as its own
+    max_nonce BIGINT,
+    deposits INTEGER DEFAULT 0         -- how many came from layer 1, and so show no wallet
 );

@@ -18,3 +18,11 @@ CREATE TABLE selectors (
     log_nonce FLOAT,
     position FLOAT
 );
+
+-- The functions that each contract called, where the call data of traces was read.
+CREATE TABLE callouts (
+    period_start TIMESTAMP NOT NULL,
+    id INTEGER NOT NULL,
+    selector BIGINT NOT NULL,
+    calls INTEGER NOT NULL
+);

@@ -1,0 +1,93 @@
+-- The logs, reduced to a row for each period, emitter, transaction's recipient and kind of event, and a row
+-- for each period, token and standard.
+--
+-- This is GoogleSQL, run as calls.sql is. It is a query of its own so that logs can be added to a loaded
+-- period without reading its call data again. The source supplies period_logs, period_transactions and
+-- period_traces. Of the last two it reads only what is named here, and period_traces may be empty.
+WITH failed AS (
+    SELECT transaction_key FROM period_transactions WHERE receipt_status = 0
+    UNION DISTINCT
+    SELECT transaction_key FROM period_traces
+    WHERE COALESCE(trace_address, '') = '' AND (status = 0 OR error IS NOT NULL)
+),
+
+kept AS (
+    SELECT
+        period_logs.*,
+        CASE
+            WHEN topic3 IS NOT NULL THEN 4 WHEN topic2 IS NOT NULL THEN 3 WHEN topic1 IS NOT NULL THEN 2
+            WHEN topic0 IS NOT NULL THEN 1 ELSE 0
+        END AS topics,
+        DIV(UNIX_MILLIS(block_timestamp), 1000 * @period_seconds) AS period_number
+    FROM period_logs
+    LEFT JOIN failed ON period_logs.transaction_key = failed.transaction_key
+    WHERE failed.transaction_key IS NULL
+),
+
+events AS (
+    SELECT
+        kept.address, t.to_address AS recipient, topic0, topics, period_number,
+        COUNT(*) AS logs, MIN(kept.block_timestamp) AS first_seen
+    FROM kept
+    LEFT JOIN period_transactions AS t ON kept.transaction_key = t.transaction_key
+    GROUP BY 1, 2, 3, 4, 5
+),
+
+shaped AS (
+    SELECT
+        *,
+        CASE
+            -- Transfer(address,address,uint256)
+            WHEN topic0 = '0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef'
+                THEN CASE topics WHEN 3 THEN 20 WHEN 4 THEN 721 END
+            -- TransferSingle and TransferBatch
+            WHEN topics = 4 AND topic0 IN (
+                '0xc3d58168c5ae7397731d063d5bbf3d657854427343f4c083240f7aacaa2d0f62',
+                '0x4a39dc06d4c0dbc64b70af90fd698a233a518aa5d07e595d983b8c0526c8f7fb'
+            ) THEN 1155
+        END AS standard
+    FROM kept
+),
+
+transfers AS (
+    SELECT
+        address, standard, period_number, block_timestamp,
+        NULLIF(IF(standard = 1155, topic2, topic1), CONCAT('0x', REPEAT('0', 64))) AS sender,
+        NULLIF(IF(standard = 1155, topic3, topic2), CONCAT('0x', REPEAT('0', 64))) AS receiver,
+        IF(standard = 20 AND LENGTH(data) >= 66, data, NULL) AS word,
+        NOT STARTS_WITH(data, CONCAT('0x', REPEAT('0', 34))) AS large
+    FROM shaped
+    WHERE standard IS NOT NULL
+),
+
+-- Amounts are summed exactly, ten hexadecimal digits at a time, so that no sum depends on the rows' order.
+tokens AS (
+    SELECT
+        address, standard, period_number, COUNT(*) AS logs, MIN(block_timestamp) AS first_seen,
+        COUNT(DISTINCT sender) AS senders, COUNT(DISTINCT receiver) AS recipients,
+        COUNT(*) - COUNT(sender) AS mints, COUNT(*) - COUNT(receiver) AS burns,
+        SUM(SAFE_CAST(CONCAT('0x', SUBSTR(word, 57, 10)) AS INT64)) AS part0,
+        SUM(SAFE_CAST(CONCAT('0x', SUBSTR(word, 47, 10)) AS INT64)) AS part1,
+        SUM(SAFE_CAST(CONCAT('0x', SUBSTR(word, 37, 10)) AS INT64)) AS part2,
+        SUM(IF(large, SAFE_CAST(CONCAT('0x', SUBSTR(word, 27, 10)) AS INT64), 0)) AS part3,
+        SUM(IF(large, SAFE_CAST(CONCAT('0x', SUBSTR(word, 17, 10)) AS INT64), 0)) AS part4,
+        SUM(IF(large, SAFE_CAST(CONCAT('0x', SUBSTR(word, 7, 10)) AS INT64), 0)) AS part5,
+        SUM(IF(large, SAFE_CAST(SUBSTR(word, 1, 6) AS INT64), 0)) AS part6
+    FROM transfers
+    GROUP BY 1, 2, 3
+)
+
+SELECT
+    'event' AS kind, address, recipient, topic0, topics, logs, first_seen,
+    CAST(NULL AS INT64) AS senders, CAST(NULL AS INT64) AS recipients, CAST(NULL AS INT64) AS mints,
+    CAST(NULL AS INT64) AS burns, CAST(NULL AS FLOAT64) AS amount
+FROM events
+
+UNION ALL
+
+SELECT
+    CONCAT('erc', CAST(standard AS STRING)), address, NULL, NULL, NULL, logs, first_seen,
+    senders, recipients, mints, burns,
+    part0 + part1 * POW(2, 40) + part2 * POW(2, 80) + part3 * POW(2, 120) + part4 * POW(2, 160)
+        + part5 * POW(2, 200) + part6 * POW(2, 240)
+FROM tokens

@@ -1,0 +1,1 @@
+ALTER TABLE addresses ADD emitted_at TIMESTAMP;

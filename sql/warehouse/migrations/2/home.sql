@@ -1,0 +1,2 @@
+ALTER TABLE home ADD chain VARCHAR;
+UPDATE home SET chain = 'ethereum';
