@@ -4,10 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import leather
 import numpy as np
 
+from ethgraph import charts
+
 BINS = 24
+_SHEET = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1400 900" font-family="sans-serif" font-size="13" '
+    'fill="#3f6fb0" style="background:#fff">{}</svg>'
+)
+_CELL = '<svg x="{}" y="{}" width="270" height="210" overflow="visible"><text y="-14">{}</text>{}</svg>'
 
 
 @dataclass(frozen=True)
@@ -43,21 +49,15 @@ class Report:
             for name, pair in self.distributions.items()
             for stage, values in zip(("before", "after"), pair, strict=True)
         ]
-        grid = leather.Grid()
-        grid.add_many([_histogram(title, values) for title, values in stages])
-        grid.to_svg(str(folder / "figure-3.svg"), 1400, 900)
+        cells = "".join(_histogram(place, *stage) for place, stage in enumerate(stages))
+        (folder / "figure-3.svg").write_text(_SHEET.format(cells), encoding="utf-8")
 
 
-def _histogram(title: str, values: np.ndarray) -> leather.Chart:
+def _histogram(place: int, title: str, values: np.ndarray) -> str:
     counts, bounds = np.histogram(values, BINS)
-    chart = leather.Chart(title)
-    chart.add_columns(
-        [(str(place), round(100 * count / len(values), 2)) for place, count in enumerate(counts.tolist())]
-    )
-    ends = {"0": f"{bounds[0]:.3g}", str(BINS - 1): f"{bounds[-1]:.3g}"}
-    chart.add_x_axis(list(ends), lambda place, *_: ends[place])
-    chart.add_y_axis(tick_formatter=lambda share, *_: f"{float(share):g}%")
-    return chart
+    labels = [f"{at:.3g}" for at in (*bounds[:-2], bounds[-1])]
+    chart = charts.columns(title, list(map(charts.Column, labels, counts.tolist())))
+    return _CELL.format(60 + place % 4 * 340, 40 + place // 4 * 290, title, chart)
 
 
 def _text(value: object) -> str:
