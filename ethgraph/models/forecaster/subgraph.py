@@ -3,8 +3,6 @@
 import numpy as np
 import torch
 
-from ethgraph.graph.adjacency import EDGE_FEATURES, TOTALS, Graph
-from ethgraph.graph.adjacency_sort import EDGE, NODE_BITS
 from ethgraph.graph.sampler import ALL, Sampler
 from ethgraph.models.forecaster.inputs import Accounts, Inputs
 
@@ -22,17 +20,7 @@ class Subgraph:
         self._rows = whole.seed_contracts.numpy(), whole.seed_wallets.numpy()
 
         (block,) = whole.sampled.blocks
-        sizes, nodes = np.diff(block.offsets), len(block.sources)
-        edges = np.empty(len(block.edge_sources), EDGE)
-        relations = np.repeat(block.segment_types % 8 // 2, sizes).astype(np.int64)
-        edges["key"] = relations << NODE_BITS | block.edge_sources
-        for name, column in zip(EDGE_FEATURES, block.edge_features.T, strict=True):
-            edges[name] = column
-        degrees = np.bincount(block.targets[block.segment_targets], sizes, nodes).astype(np.int64)
-        offsets = np.append(0, degrees.cumsum())
-        offsets.flags.writeable = edges.flags.writeable = False
-        totals = np.empty((0, len(TOTALS)), np.float32)  # They are among the features.
-        self._sampler = Sampler(Graph(block.source_contracts, nodes, offsets, edges, totals), [ALL])
+        self._sampler = Sampler(block.as_graph(), [ALL])
 
     def accounts(self, contracts: np.ndarray, wallets: np.ndarray) -> Accounts:
         first_wallet = self._sampler.graph.contracts
