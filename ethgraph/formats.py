@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,9 @@ MODEL_FORMAT = 2
 
 class DamagedError(EthgraphError):
     def __init__(self, folder: Path, file: str) -> None:
-        super().__init__(f"{folder} is damaged: {file} is missing or cut short; run `ethgraph train`")
+        super().__init__(
+            f"{folder} is damaged: {file} is missing, cut short or altered; run `ethgraph train`"
+        )
 
 
 class LostStoreError(EthgraphError):
@@ -47,10 +50,15 @@ def upgrades(store: str, path: Path, found: int, current: int) -> list[str]:
     return [file.read_text(encoding="utf-8") for file in files]
 
 
-def write_manifest(folder: Path, version: int, **facts: Any) -> None:
-    """Ends the writing of a snapshot or a model, with its format and the size of each file."""
+def write_manifest(folder: Path, version: int, *, hashed: bool = False, **facts: Any) -> None:
+    """Ends the writing of a snapshot or a model, with its format and the size of each file.
+
+    Files that are `hashed` are read whole each time that they are opened, which suits a model.
+    """
     files = sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / MANIFEST)
     sizes = {str(path.relative_to(folder)): path.stat().st_size for path in files}
+    if hashed:
+        facts["crc32"] = {name: zlib.crc32((folder / name).read_bytes()) for name in sizes}
     (folder / MANIFEST).write_text(json.dumps({"format": version, **facts, "files": sizes}, indent=1))
     for path in files:  # safetensors makes its files private, and a worker may run as another user
         shutil.copymode(folder / MANIFEST, path)
@@ -64,6 +72,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise DamagedError(folder, MANIFEST) from None
     for name, size in manifest["files"].items():
         if not (folder / name).is_file() or (folder / name).stat().st_size != size:
+            raise DamagedError(folder, name)
+    for name, checksum in manifest.get("crc32", {}).items():
+        if zlib.crc32((folder / name).read_bytes()) != checksum:
             raise DamagedError(folder, name)
     return manifest
 
