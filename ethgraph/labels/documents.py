@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
+from yaml.composer import Composer
 
 from ethgraph.errors import EthgraphError
 from ethgraph.labels.tags import as_tag
@@ -17,7 +18,6 @@ from ethgraph.taxonomy import CATEGORIES
 
 MAX_JSON = 256 * 2**20
 MAX_YAML = 64 * 2**20
-MAX_YAML_DEPTH = 32
 MAX_TEXT = 256
 MAX_TAGS = 32
 """With these two, a YAML alias that is repeated a million times still costs little each time."""
@@ -81,7 +81,7 @@ def tagpack(path: Path, *, includes: bool) -> Entries:
 
     def entry(tag: dict[str, Any]) -> dict[str, Any]:
         def field(key: str) -> Any:
-            return tag.get(key) or pack.get(key) or header.get(key)
+            return _inherited(key, tag, pack, header)
 
         concepts = field("concepts")[:MAX_TAGS] if isinstance(field("concepts"), list) else []
         named = [value for value in (field("abuse"), field("category"), *concepts) if value]
@@ -96,47 +96,40 @@ def tagpack(path: Path, *, includes: bool) -> Entries:
     return Entries(path, ("address", "currency", "label", "actor", "concepts"), list(map(entry, tags)))
 
 
+class _Loader(Composer, yaml.CBaseLoader):
+    """Scalars stay text, so a bare 0x address is no number. Deep nesting would crash the C composer."""
+
+    def __init__(self, text: str) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        Composer.__init__(self)
+
+
 def _load_yaml(path: Path) -> dict[str, Any]:
-    """Scalars stay text. PyYAML's loaders read a bare 0x address as a number, and recurse without limit."""
-    stack: list[tuple[str | None, list[Any]]] = [(None, [])]
-    anchors: dict[str | None, Any] = {}
     try:
-        for event in yaml.parse(_whole(path, MAX_YAML), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            value: Any
-            if isinstance(event, yaml.ScalarEvent):
-                anchor, value = event.anchor, None if event.value in ("null", "~") else event.value
-            elif isinstance(event, yaml.AliasEvent):
-                anchor, value = None, anchors.get(event.anchor or "")
-            elif isinstance(event, yaml.CollectionStartEvent):
-                stack.append((event.anchor, []))
-                if len(stack) > MAX_YAML_DEPTH:
-                    raise EthgraphError(
-                        f"{path} is nested past the limit of {MAX_YAML_DEPTH} levels; check it"
-                    )
-                continue
-            elif isinstance(event, yaml.CollectionEndEvent):
-                anchor, items = stack.pop()
-                value = _mapping(items) if isinstance(event, yaml.MappingEndEvent) else items
-            else:
-                continue
-            anchors[anchor] = value
-            stack[-1][1].append(value)
+        documents = [document for document in yaml.load_all(_whole(path, MAX_YAML), _Loader) if document]
+    except RecursionError:
+        raise EthgraphError(f"{path} is nested too deeply for a TagPack; check it") from None
     except yaml.YAMLError as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
         problem = getattr(error, "problem", "an unprintable character")
         raise EthgraphError(
             f"{path}, line {line}: not valid YAML ({problem}); mend it, or download it again"
         ) from None
-    documents = [document for document in stack[0][1] if document]
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise EthgraphError(f"{path} is not one YAML mapping, as a TagPack is; download it again")
     return documents[0]
 
 
-def _mapping(items: list[Any]) -> dict[str, Any]:
-    own = {key: value for key, value in zip(items[::2], items[1::2], strict=True) if isinstance(key, str)}
-    merged = own.pop("<<", None)
-    return merged | own if isinstance(merged, dict) and len(merged) <= MAX_TAGS else own
+def _inherited(key: str, *levels: Any) -> Any:
+    """The first value that these mappings, or those that they merge with `<<`, give the key."""
+    for level in levels:
+        for _ in range(MAX_TAGS):
+            if not isinstance(level, dict):
+                break
+            if (value := level.get(key)) and value not in ("null", "~"):
+                return value
+            level = level.get("<<")
+    return None
 
 
 def _whole(path: Path, limit: int) -> str:

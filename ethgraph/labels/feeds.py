@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from filelock import FileLock
+import pyarrow.parquet as pq
 
 from ethgraph import database
+from ethgraph.download import download, shown
 from ethgraph.errors import BudgetError, EthgraphError, PassingError
 from ethgraph.home import Home
-from ethgraph.labels import signatures, store
-from ethgraph.labels.download import download, shown
+from ethgraph.labels import store
 from ethgraph.labels.files import Reader
 from ethgraph.labels.mapping import Mapping
 from ethgraph.labels.store import Change, Label, Reading
@@ -20,6 +20,8 @@ from ethgraph.labels.summary import summarise
 from ethgraph.labels.tags import OWN
 from ethgraph.progress import working
 from ethgraph.settings.labels import OLI, SIMULATOR, SOURCIFY, UrlFeed
+from ethgraph.signatures import sourcify
+from ethgraph.signatures import store as signatures
 from ethgraph.state import attempts, label_feeds
 
 
@@ -34,8 +36,7 @@ class Sync:
     def run(self) -> bool:
         failures: dict[str, EthgraphError] = {}
         feeds = self.home.settings.labels.names(self.home.settings.source.kind)
-        # Two syncs at once would pay twice, and prune each other's downloads.
-        with FileLock(self.home.root / "labels.lock"), working("Syncing labels"):
+        with self.home.locks.labels(), working("Syncing labels"):
             Mapping.of(self.home)  # a fault in it shows before anything is paid for
             self._end_others(set(feeds))
             for name in feeds:
@@ -79,9 +80,17 @@ class Sync:
         self._note(OLI, *oli.sync(self.home, self._min_share, force=self.force))
 
     def _sourcify(self) -> None:
-        changed, count = signatures.sync(self.home, self._min_share)
-        self.changed |= changed
-        self.report(f"{SOURCIFY}: {count:,} signatures for the selectors in the loaded data")
+        files = sourcify.fetch(self.home)
+        rows = sum(pq.read_metadata(file).num_rows for file in files)
+        with store.label_writer(self.home) as db:
+            before = store.feeds(db, imported=False).get(SOURCIFY, 0)
+            store.refuse_shrunk(rows, before, self._min_share, "signatures")
+            seen = sourcify.seen(db, files)
+            with database.transaction(db):  # first, so that ending the feed always finds its signatures
+                store.record(db, SOURCIFY, rows)
+            self.changed |= signatures.replace(db, SOURCIFY, seen)
+        sourcify.prune_cache(self.home, files)
+        self.report(f"{SOURCIFY}: {len(seen):,} signatures for the selectors in the loaded data")
 
     def _simulator(self) -> None:
         from ethgraph.sources import simulator
@@ -105,7 +114,7 @@ class Sync:
         """A feed that was taken out of the settings stops counting, and stops showing as failed."""
         label_feeds.forget_attempts(self.home, set(attempts.latest(self.home, "labels")) - configured)
         if SOURCIFY not in configured:
-            signatures.prune_cache(self.home, [])
+            sourcify.prune_cache(self.home, [])
         if set(label_feeds.synced(self.home)) - configured:
             with store.label_writer(self.home) as db:
                 for name in sorted(set(store.feeds(db, imported=False)) - configured):

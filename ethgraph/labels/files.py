@@ -142,7 +142,7 @@ class _Tally:
                 self.labels += self._labels(layout, address, cells)
 
     def _why_not(self, layout: Layout, cells: _Cells, chain: str) -> str | None:
-        if chain and as_tag(chain) not in layouts.MAINNET:
+        if chain and as_tag(chain) not in self.reader.home.chain.names:
             return OTHER_CHAIN
         if not chain and layout.vocabulary == ETHERSCAN and self._is_other_explorers:
             return OTHER_CHAIN

@@ -79,11 +79,6 @@ KNOWN = (
     Layout("an Etherscan list", ETHERSCAN, (("nametag",),), name=("nametag",)),
 )
 
-MAINNET = frozenset(
-    {"1", "1-0", "0x1", "eip155-1", "eth", "ethereum", "mainnet", "ethereum-mainnet", "eth-mainnet"}
-)
-"""How files name it, as tags."""
-
 OTHER_EXPLORERS = frozenset(
     {
         *(

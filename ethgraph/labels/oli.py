@@ -26,9 +26,10 @@ def sync(home: Home, min_share: float, *, force: bool) -> tuple[Reading, Change]
     through, full_at = _cursor(home, scope)
     if full := force or now() - full_at > FULL_EVERY:
         through, full_at = EPOCH, now()
-    parameters: dict[str, datetime | list[str]] = {
+    parameters: dict[str, datetime | str | list[str]] = {
         "since": max(EPOCH, through - OVERLAP),
         "attesters": attesters,
+        "chain": home.chain.caip2,
     }
     result = Runner(home).run(Query(google_sql("labels/oli", dataset), parameters, "feed", OLI))
     pulled = result.table()

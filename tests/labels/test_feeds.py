@@ -1,8 +1,8 @@
 import pytest
 
+from ethgraph import download
 from ethgraph.errors import EthgraphError, PassingError
 from ethgraph.home import Home
-from ethgraph.labels import download
 from ethgraph.pipeline import labels
 from ethgraph.pipeline.setup import init
 from ethgraph.state import attempts

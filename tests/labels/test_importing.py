@@ -6,7 +6,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.labels import importing
 from ethgraph.pipeline import labels
 from ethgraph.state import overrides
-from ethgraph.warehouse.writer import writer, writer_lock
+from ethgraph.warehouse.writer import writer
 from tests.labels.support import A, B, C, D, address, home_with, load, query, resolved, write
 
 HEADER = "address,category,dapp,name"
@@ -102,7 +102,7 @@ def test_the_summary_accounts_for_every_address(home, tmp_path):
 
 def test_an_override_wins_keeps_the_dapp_and_can_be_undone(home, tmp_path):
     load(home, tmp_path / "mine.csv", HEADER, f"{A},defi,bank")
-    with writer_lock(home):
+    with home.locks.writer():
         labels.set_override(home, A.upper(), "Games", "ana")
         labels.set_override(home, A, "social", "ben")
         labels.set_override(home, B, "other", "ben")

@@ -5,8 +5,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from ethgraph.errors import EthgraphError
-from ethgraph.labels.signatures import cache_folder
 from ethgraph.pipeline import labels
+from ethgraph.signatures.sourcify import cache_folder
 from ethgraph.warehouse.writer import writer
 from tests.labels.support import home_with, query
 

@@ -11,18 +11,13 @@ from xml.etree import ElementTree
 
 import duckdb
 import httpx
-import pyarrow as pa
-import pyarrow.parquet as pq
 from eth_hash.auto import keccak
 
 from ethgraph import database
 from ethgraph.database import Connection, literal_path
+from ethgraph.download import download, shown
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.labels import store
-from ethgraph.labels.download import download, shown
-from ethgraph.settings.labels import SOURCIFY
-from ethgraph.warehouse.reference import replace_signatures
 
 MAX_SIGNATURE = 4096
 MAX_LISTING = 2**24
@@ -32,43 +27,30 @@ def cache_folder(home: Home) -> Path:
     return home.root / "sourcify"
 
 
-def sync(home: Home, min_share: float) -> tuple[bool, int]:
-    """Whether the warehouse's signatures changed, and how many it has from here."""
+def fetch(home: Home) -> list[Path]:
+    """Brings the home's copy of the export up to date, and returns its files."""
     url = str(home.settings.labels.signatures_url)
     cache_folder(home).mkdir(exist_ok=True)
     with home.scratch("signatures") as scratch:
         files = [_cached(home, file, version, scratch) for file, version in _listing(url, scratch)]
     if not files:
         raise EthgraphError(f"{shown(url)} lists no Parquet files; check labels.signatures_url")
-    rows = sum(pq.read_metadata(file).num_rows for file in files)
-    with store.label_writer(home) as db:
-        store.refuse_shrunk(rows, store.feeds(db, imported=False).get(SOURCIFY, 0), min_share, "signatures")
-        seen = database.run(db, "labels/seen_signatures", files=list(map(literal_path, files))).fetchall()
-        genuine = {
-            (f"0x{selector:08x}", signature)
-            for selector, signature in seen
-            if int.from_bytes(keccak(signature.encode())[:4]) == selector
-        }
-        with database.transaction(db):  # first, so that ending the feed always finds its signatures
-            store.record(db, SOURCIFY, rows)
-        changed = replace(db, SOURCIFY, genuine)
-    prune_cache(home, files)
-    return changed, len(genuine)
+    return files
+
+
+def seen(db: Connection, files: list[Path]) -> set[tuple[str, str]]:
+    """The selectors in the warehouse, each with the signatures that hash to it."""
+    found = database.run(db, "signatures/seen", files=list(map(literal_path, files))).fetchall()
+    return {
+        (f"0x{selector:08x}", signature)
+        for selector, signature in found
+        if int.from_bytes(keccak(signature.encode())[:4]) == selector
+    }
 
 
 def prune_cache(home: Home, kept: list[Path]) -> None:
     for stale in set(cache_folder(home).glob("*.parquet")) - set(kept):
         stale.unlink()
-
-
-def replace(db: Connection, origin: str, signatures: set[tuple[str, str]]) -> bool:
-    """Makes these selectors and signatures the origin's. False if they already were."""
-    if signatures == set(database.run(db, "labels/signatures", origin=origin).fetchall()):
-        return False
-    columns = list(zip(*sorted(signatures), strict=True)) or [(), ()]
-    table = pa.table(columns, schema=pa.schema({"selector": pa.string(), "signature": pa.string()}))
-    replace_signatures(db, origin, db.from_arrow(table))
-    return True
 
 
 def _listing(url: str, scratch: Path) -> Iterator[tuple[httpx.URL, str]]:
@@ -115,7 +97,7 @@ def _cached(home: Home, url: httpx.URL, version: str, scratch: Path) -> Path:
                     "target": str(compact),
                     "max_length": MAX_SIGNATURE,
                 }
-                database.run(db, "labels/compact_signatures", **parameters)
+                database.run(db, "signatures/compact", **parameters)
         except duckdb.Error as error:
             raise EthgraphError(
                 f"{shown(url)} could not be read as Parquet with the columns signature_hash_4 and signature "
