@@ -43,6 +43,11 @@ def synced(home: Home) -> dict[str, int]:
         )
 
 
+def changed_at(home: Home) -> dict[str, str]:
+    with state.connect(home) as db:
+        return dict(db.execute("SELECT feed, updated_at FROM label_feeds ORDER BY feed").fetchall())
+
+
 def mirror(home: Home, rows: Sequence[tuple[Any, ...]]) -> None:
     with state.connect(home, write=True) as db:
         db.execute("DELETE FROM label_feeds")

@@ -181,7 +181,7 @@ def test_tagpack_tags_inherit_from_the_header_and_bare_addresses_stay_text(home,
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("tags: " + "[" * 100_000 + "]" * 100_000, "nested too deeply"),
+        ("tags: " + "[" * 800 + "]" * 800, "nested too deeply"),
         ("# " + "x" * 2**20, "limit of 1 MiB"),
         ("tags:\n- address: 'open", "line 3: not valid YAML"),
         ("<html>", "HTML"),

@@ -1,0 +1,1 @@
+"""The names of functions and events, and what they tell a model."""
