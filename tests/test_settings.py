@@ -34,6 +34,8 @@ def test_each_commented_default_is_the_real_default(tmp_path, source):
         ("period = day", "line 1"),
         ('[source]\nstart = "01/02/2024"', "source.start = .* ambiguous; write it as 2024-10-19"),
         ('period = "hour"\n[source]\nkind = "aws"', "whole days"),
+        ('chain = "base"\n[source]\nkind = "bigquery"', "Ethereum only: .* `ethgraph import`"),
+        ('chain = "polygon"', "chain = 'polygon' .* 'base'"),
     ],
 )
 def test_a_mistyped_setting_is_named(tmp_path, text, message):

@@ -2,6 +2,7 @@
 
 import click
 
+from ethgraph.chain import CHAINS, ETHEREUM
 from ethgraph.cli.output import say
 from ethgraph.home import Home
 
@@ -16,10 +17,11 @@ NEXT_STEPS = {
 @click.command()
 @click.option("--source", default="files", show_default=True, help="files, bigquery, aws or simulator.")
 @click.option("--period", default="day", show_default=True, help="day or hour.")
-def init(source: str, period: str) -> None:
+@click.option("--chain", default=ETHEREUM.key, show_default=True, help=f"For good: {', '.join(CHAINS)}.")
+def init(source: str, period: str, chain: str) -> None:
     """Make a home, with commented settings."""
     from ethgraph.pipeline import setup
 
-    home = setup.init(Home.named(), source, period)
+    home = setup.init(Home.named(), source, period, chain=chain)
     say(f"Made {home.settings_file}")
-    say(f"Next: {NEXT_STEPS[source]}")
+    say(f"Next: {NEXT_STEPS[home.settings.source.kind]}")

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from ethgraph import state
+from ethgraph.chain import ETHEREUM
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.labels import defaults
@@ -22,6 +23,7 @@ def init(home: Home, kind: str = "files", period: str = "day", **changes: Any) -
             f"{home.root} is a home already; edit its ethgraph.toml, or name another with --home"
         )
     values: dict[str, Any] = {
+        "chain": ETHEREUM.key,
         "period": period,
         "source": {"kind": kind},
         "labels": defaults.settings(kind),

@@ -52,6 +52,16 @@ class Settings(Section):
             raise ValueError(f'the {self.source.kind} source is read by whole days, so period must be "day"')
         return self
 
+    @model_validator(mode="after")
+    def _remote_sources_hold_ethereum(self) -> "Settings":
+        if self.source.kind in REMOTE_SOURCES and self.chain != ETHEREUM.key:
+            raise ValueError(
+                f"the {self.source.kind} source reads Ethereum only: its tables of layer 2 differ, and on "
+                f"BigQuery one day may be billed as a month. Use the files source for {self.chain}: export "
+                "with cryo, ethereum-etl, Dune or Blockscout, then `ethgraph import` or set source.location"
+            )
+        return self
+
 
 class _Environment(Settings, BaseSettings):  # type: ignore[misc]
     """Tells pydantic-settings which variables to look for."""

@@ -9,13 +9,13 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyRelation as Relation
 
-from ethgraph import database
+from ethgraph import database, evm
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError, one_line
 from ethgraph.home import Home
 from ethgraph.periods import now
 from ethgraph.resources import sql
-from ethgraph.sources.landing import mainnet, spelling
+from ethgraph.sources.landing import spelling
 from ethgraph.sources.landing.catalog import Cleaned
 from ethgraph.sources.landing.fields import FIELDS, as_text, read_fields
 from ethgraph.sources.landing.layouts import Layout, plainest, present
@@ -30,7 +30,7 @@ def cleaner(home: Home) -> Iterator[Connection]:
     with database.connect(home) as db:
         database.run(db, "landing/definitions")
         database.run(db, "landing/readers")
-        db.create_function("pushed_selectors", mainnet.pushed_selectors, ["VARCHAR"], "VARCHAR[]")
+        db.create_function("dispatched_selectors", evm.dispatched_selectors, ["VARCHAR"], "VARCHAR[]")
         db.execute("SET preserve_insertion_order = false")
         db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
         _set(db, latest_time=(now() + timedelta(days=2)).replace(tzinfo=None))
@@ -116,7 +116,7 @@ def _problem(field: str, cell: str | None) -> str:
         return "the cell is empty; fill it in, or remove the row"
     shown = repr(cell if len(cell) < 80 else cell[:70] + "...")
     if field == "l1_fee" or (field == "chain_id" and cell[0].isdigit()):
-        return f"it is {shown}, {mainnet.ELSEWHERE}"
+        return f"it is {shown}, so these rows are from another chain"
     if FIELDS[field].type == "VARCHAR" and "e+" in cell.lower():
         return f"a spreadsheet has turned this into the number {shown}; import the original export"
     if field == "value" and cell.isascii() and cell.isdigit():

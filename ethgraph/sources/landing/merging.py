@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ethgraph import database, state
 from ethgraph.database import Connection
+from ethgraph.evm import created_address
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
 from ethgraph.sources.extract import aggregate
 from ethgraph.sources.landing import catalog, copies
 from ethgraph.sources.landing.catalog import Holding, Piece
-from ethgraph.sources.landing.mainnet import created_address
 from ethgraph.warehouse.staged import Extract
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from ethgraph import database
+from ethgraph.chain import ETHEREUM
 from ethgraph.database import Connection
 from ethgraph.sources.landing.fields import FIELDS
-from ethgraph.sources.landing.mainnet import days_off
 from ethgraph.tabular import Table
 
 # Swapping day and month moves a date by at least 27 days.
@@ -34,7 +34,8 @@ def day_first(db: Connection, table: Table, column: str) -> bool | None:
         return True if dates else None
     for first, reading in ((True, 3), (False, 4)):
         if all(
-            date[2] is not None and abs(days_off(date[2], date[reading])) < _NEAR_DAYS for date in doubtful
+            date[2] is not None and ETHEREUM.clock.days_off(date[2], date[reading]) < _NEAR_DAYS
+            for date in doubtful
         ):
             return first
     row, cell, *_ = doubtful[0]

@@ -1,16 +1,16 @@
 """What a cleaned table turned out to hold."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from ethgraph import database
+from ethgraph.chain import ETHEREUM
 from ethgraph.database import Connection, literal_path
 from ethgraph.errors import EthgraphError
 from ethgraph.periods import utc
-from ethgraph.sources.landing import mainnet
 from ethgraph.sources.landing.catalog import Cleaned, Piece, Reading
 from ethgraph.sources.landing.layouts import Layout
 from ethgraph.tabular import Table
@@ -26,8 +26,13 @@ def survey(db: Connection, table: Table, layout: Layout, folder: Path) -> Cleane
     landed.create_view("landed")
     query = database.select(db, "landing/survey")
     found = [dict(zip(query.columns, row, strict=True)) for row in query.fetchall()]
-    if not table.has("chain_id"):
-        _refuse_other_chain(table, [piece for piece in found if piece["first_block"] and piece["first_time"]])
+    for piece in found:
+        for block, time in (
+            (piece["first_block"], piece["first_time"]),
+            (piece["last_block"], piece["last_time"]),
+        ):
+            if block is not None and time and (cause := ETHEREUM.misfit(block, time)):
+                raise EthgraphError(f"{table}: {cause}")
     times = [utc(piece[end]) for piece in found for end in ("first_time", "last_time") if piece[end]]
     has_senders = "from_address" in landed.columns
     reading = Reading(
@@ -45,12 +50,3 @@ def _piece(kind: str, folder: Path, found: Mapping[str, Any]) -> Piece:
     counts = {field.name: found[field.name] for field in fields(Piece) if field.name in found}
     number = found["piece"]
     return Piece(f"{folder.name}/piece={number}", kind, number if number >= 0 else None, **counts)
-
-
-def _refuse_other_chain(table: Table, timed: Sequence[Mapping[str, Any]]) -> None:
-    if timed:
-        block, time = timed[-1]["last_block"], timed[-1]["last_time"]
-        if mainnet.is_elsewhere((timed[0]["first_block"], timed[0]["first_time"]), (block, time)):
-            raise EthgraphError(
-                f"{table}: mainnet made no block {block:,} on {time:%Y-%m-%d}, {mainnet.ELSEWHERE}"
-            )

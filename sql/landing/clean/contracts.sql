@@ -2,7 +2,7 @@ SELECT
     address,
     bytecode[:10] AS bytecode,
     list_sort(list_distinct(
-        if(len(function_sighashes) > 0, function_sighashes, pushed_selectors(fields.bytecode))
+        if(len(function_sighashes) > 0, function_sighashes, dispatched_selectors(fields.bytecode))
     )) AS function_sighashes,
     if(address IS NULL, 'address', NULL) AS fault,
     COLUMNS('^(row|block_.*|chain_id|l1_fee|unreadable)$')

@@ -369,3 +369,5 @@ COUNTS = {
     ("internal", "bank", "library"): (1, 0, 0),
     ("internal", "shop", "child"): (1, 0, 1),
 }
+# Jumps if the call's selector is 0xa9059cbb, and otherwise pushes 0x095ea7b3, which is no selector.
+DISPATCHER = "0x" + "60003560e01c" + "63A9059CBB14601557" + "63095ea7b300" + "5b00"

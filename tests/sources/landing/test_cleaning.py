@@ -184,7 +184,7 @@ def second(**cells):
         (second(chain_id=10), "row 3, column chain_id: it is '10', so these rows are from another chain"),
         (
             second(block_number=265_000_000),
-            "no block 265,000,000 on 2024-10-19, so these rows are from another chain",
+            "no block 265,000,000 on 2024-10-19, so this row is from another chain",
         ),
         ([transaction(1, block_number=10_000_000, block_timestamp=1706789347)], "from another chain"),
         (etherscan(""), "row 2, column Value_IN(ETH): the cell is empty"),

@@ -71,11 +71,9 @@ def test_an_etherscan_page_is_inexact_and_an_inner_error_is_no_failure(home):
 
 
 def test_facts_without_a_period_reach_the_warehouse_and_leave_it(home):
-    # The second PUSH4 is inside the data of a PUSH6.
-    bytecode = "0x" + "63A9059CBB" + "14" + "65" + "0063deadbeef" + "63095ea7b3" + "630102"
     imported(
         home,
-        [{"address": address("shop"), "bytecode": bytecode}],
+        [{"address": address("shop"), "bytecode": exports.DISPATCHER}],
         [
             {"address": address("shop"), "eth_balance": 2 * ETH},
             {"address": address("bob"), "eth_balance": ETH},
@@ -83,7 +81,7 @@ def test_facts_without_a_period_reach_the_warehouse_and_leave_it(home):
         [{"hex_signature": "0xA9059CBB", "text_signature": "transfer(address,uint256)"}],
     )
     imported(home, [{"address": address("shop"), "eth_balance": 0}])
-    assert query(home, "SELECT selectors FROM undated_code") == [([0x095EA7B3, 0xA9059CBB],)]
+    assert query(home, "SELECT selectors FROM undated_code") == [([0xA9059CBB],)]
     assert query(home, "SELECT wei FROM balances ORDER BY address") == [(ETH,), (0,)]
     assert query(home, "SELECT selector, signature FROM signatures") == [
         (0xA9059CBB, "transfer(address,uint256)")
@@ -128,7 +126,9 @@ SAMPLES = {
 
 def test_real_samples_of_every_tool_give_their_readings(home, shared):
     folder = shared / "formats"
-    intake = chain_files.import_files(home, [folder], load=False)
+    intake = chain_files.import_files(
+        home, [folder / name for name in ("transactions", "traces", "contracts")], load=False
+    )
     found = {item.path.removeprefix(f"{folder}/"): item.reading for item in intake.added}
     assert found.keys() == SAMPLES.keys()
     for name, (count, senders, wei, first) in SAMPLES.items():

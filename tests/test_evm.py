@@ -3,8 +3,8 @@ import json
 import duckdb
 import pytest
 
-from ethgraph.sources.landing import mainnet
-from tests.sources.landing.exports import CREATOR
+from ethgraph import evm
+from tests.sources.landing.exports import CREATOR, DISPATCHER
 
 
 @pytest.mark.parametrize(
@@ -12,15 +12,15 @@ from tests.sources.landing.exports import CREATOR
     [(0, "0xcd234a471b72ba2f1ccf0a70fcaba648a5eecd8d"), (3, "0xfffd933a0bc612844eaf0c6fe3e5b8e9b6c1d19c")],
 )
 def test_a_created_address_follows_from_sender_and_nonce(nonce, created):
-    assert mainnet.created_address(CREATOR, nonce) == created
+    assert evm.created_address(CREATOR, nonce) == created
 
 
 @pytest.mark.parametrize(
     ("nonce", "encoded"), [(127, "d694{}7f"), (128, "d794{}8180"), (65_536, "d994{}83010000")]
 )
 def test_larger_nonces_are_encoded_with_their_length(nonce, encoded):
-    digest = mainnet.keccak(bytes.fromhex(encoded.format(CREATOR[2:])))
-    assert mainnet.created_address(CREATOR, nonce) == "0x" + digest[12:].hex()
+    digest = evm.keccak(bytes.fromhex(encoded.format(CREATOR[2:])))
+    assert evm.created_address(CREATOR, nonce) == "0x" + digest[12:].hex()
 
 
 def test_derived_addresses_equal_real_receipts(shared):
@@ -31,16 +31,16 @@ def test_derived_addresses_equal_real_receipts(shared):
         .fetchall()
     )
     assert len(made) > 100
-    assert all(mainnet.created_address(sender, nonce) == created for sender, nonce, created in made)
-
-
-def test_the_clock_is_within_days_of_real_blocks(shared):
-    rows = duckdb.read_parquet(str(shared / "data/*/transactions.parquet"), union_by_name=True)
-    blocks = rows.aggregate("min(block_number), min(block_timestamp)", "block_number // 1000").fetchall()
-    assert max(abs(mainnet.days_off(*block)) for block in blocks) < 5
+    assert all(evm.created_address(sender, nonce) == created for sender, nonce, created in made)
 
 
 @pytest.mark.parametrize("name", ["ethereum-etl.json", "ethereum-etl-stream.json"])
-def test_selectors_from_bytecode_include_those_that_ethereum_etl_finds(shared, name):
+def test_selectors_from_bytecode_are_the_functions_that_ethereum_etl_finds(shared, name):
     contract = json.loads((shared / "formats/contracts" / name).read_text())
-    assert set(contract["function_sighashes"]) <= set(mainnet.pushed_selectors(contract["bytecode"]))
+    found = set(evm.dispatched_selectors(contract["bytecode"]))
+    assert {"0x095ea7b3", "0x70a08231"} <= found
+    assert found >= set(contract["function_sighashes"]) - {"0xffffffff"}
+
+
+def test_a_constant_is_no_selector():
+    assert evm.dispatched_selectors(DISPATCHER) == ["0xa9059cbb"]
