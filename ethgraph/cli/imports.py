@@ -106,7 +106,7 @@ def remove(names: tuple[str, ...]) -> None:
         if not found:
             raise EthgraphError(f"there is no import {name}; `ethgraph imports` lists them")
         chosen |= {item["id"]: item for item in found}
-    if chain := [import_id for import_id in chosen if import_id.isdigit()]:
+    if chain := [item.id for item in chain_files.imported(home) if item.id in chosen]:
         chain_files.remove(home, chain)
     for import_id, item in chosen.items():
         if import_id not in chain:

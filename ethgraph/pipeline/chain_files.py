@@ -9,6 +9,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.sources.landing import catalog
 from ethgraph.sources.landing.catalog import Import
+from ethgraph.sources.landing.catalog import waiting as waiting
 
 if TYPE_CHECKING:
     from ethgraph.sources.landing.intake import Intake
@@ -50,7 +51,7 @@ def load_imported(home: Home) -> None:
     from ethgraph.sources.landing import copies
 
     settle(home)
-    if _reads_landing(home):
+    if catalog.is_source(home):
         # A removal must wait, or a load that began before it could end after it.
         with copies.changing(home):
             ingest(home)
@@ -63,18 +64,6 @@ def settle(home: Home) -> None:
 
         with copies.changing(home):
             facts.hand_over(home, _backlog(home))
-
-
-def waiting(home: Home) -> list[str]:
-    """A line for each kind of imported row that waits for a partner."""
-    if not _reads_landing(home):
-        return []
-    with state.connect(home) as db:
-        return catalog.waiting(db)
-
-
-def _reads_landing(home: Home) -> bool:
-    return home.settings.source.kind == "files" and not home.settings.source.location
 
 
 def _backlog(home: Home) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, fields
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from ethgraph import state
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import EPOCH, Period, now, parse_time
@@ -196,7 +197,27 @@ def refuse_other_period(db: sqlite3.Connection, home: Home) -> None:
         )
 
 
-def waiting(db: sqlite3.Connection) -> list[str]:
+def is_source(home: Home) -> bool:
+    """Whether the home's periods come from landing."""
+    return home.settings.source.kind == "files" and not home.settings.source.location
+
+
+def fingerprint(home: Home) -> list[tuple[object, ...]]:
+    """Changes when a file is imported or removed, and when its facts reach the warehouse."""
+    with state.connect(home) as db:
+        queries = ("SELECT count(*), max(id) FROM imports", "SELECT kind FROM import_backlog ORDER BY 1")
+        return [tuple(row) for query in queries for row in db.execute(query)]
+
+
+def missing(home: Home) -> list[Import]:
+    """The imports whose copies are gone from landing, wholly or in part."""
+    with state.connect(home) as db:
+        folders = db.execute("SELECT import_id, folder FROM import_pieces").fetchall()
+        lost = {str(owner) for owner, folder in folders if not any((home.landing / folder).glob("*.parquet"))}
+        return [item for item in imports(db) if item.id in lost]
+
+
+def waiting(home: Home) -> list[str]:
     """A line for each kind of row that waits for a partner."""
     partners = {
         "transactions": "blocks, which give their times",
@@ -205,8 +226,10 @@ def waiting(db: sqlite3.Connection) -> list[str]:
         "receipts": "their transactions",
         "top-level traces": "their transactions, which count in their place",
     }
+    with state.connect(home) as db:
+        found = db.execute(sql("landing/catalog/waiting")).fetchall() if is_source(home) else []
     lines = []
-    for kind, rows, files, path, first, last in db.execute(sql("landing/catalog/waiting")):
+    for kind, rows, files, path, first, last in found:
         where = path if files == 1 else f"{path} and {files - 1:,} more"
         blocks = "" if first is None else f" (block {first:,}" + (f" to {last:,})" if last > first else ")")
         lines.append(f"{kind} wait for {partners[kind]}: {rows:,} in {where}{blocks}")

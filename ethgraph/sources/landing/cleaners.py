@@ -96,7 +96,7 @@ def _clean_file(db: Connection, home: Home, path: Path, scratch: Path) -> Outcom
 
 def _refuse_second_source(home: Home, path: Path, kind: str) -> None:
     source = home.settings.source
-    if source.kind != "files" or source.location:
+    if not catalog.is_source(home):
         raise EthgraphError(
             f"{path} holds {kind}, but this home reads the chain from {source.location or source.kind}, "
             "and an import would replace whole periods; make a home for files with `ethgraph --home DIR init`"

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
@@ -13,11 +13,10 @@ from ethgraph import database, evm
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError, one_line
 from ethgraph.home import Home
-from ethgraph.periods import now
 from ethgraph.resources import sql
 from ethgraph.sources.landing import spelling
 from ethgraph.sources.landing.catalog import Cleaned
-from ethgraph.sources.landing.fields import FIELDS, as_text, read_fields
+from ethgraph.sources.landing.fields import FIELDS, as_text, define_readers, read_fields
 from ethgraph.sources.landing.layouts import Layout, plainest, present
 from ethgraph.sources.landing.survey import survey
 from ethgraph.tabular import Table
@@ -28,12 +27,10 @@ from ethgraph.tabular.records import Records
 def cleaner(home: Home) -> Iterator[Connection]:
     """A connection that `clean` can use."""
     with database.connect(home) as db:
-        database.run(db, "landing/definitions")
-        database.run(db, "landing/readers")
+        define_readers(db)
         db.create_function("dispatched_selectors", evm.dispatched_selectors, ["VARCHAR"], "VARCHAR[]")
         db.execute("SET preserve_insertion_order = false")
         db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
-        _set(db, latest_time=(now() + timedelta(days=2)).replace(tzinfo=None))
         yield db
 
 
@@ -96,9 +93,9 @@ def _define(db: Connection, rows: Relation, layout: Layout) -> None:
     db.execute(f"CREATE OR REPLACE VIEW checked AS {sql('landing/checked')}")
 
 
-def _set(db: Connection, **variables: object) -> None:
+def _set(db: Connection, **variables: bool | None) -> None:
     for name, value in variables.items():
-        db.execute(f"SET VARIABLE {name} = ?{'' if isinstance(value, datetime) else '::BOOLEAN'}", [value])
+        db.execute(f"SET VARIABLE {name} = ?::BOOLEAN", [value])
 
 
 def _refuse_first_fault(db: Connection, table: Table, columns: Mapping[str, str], rows: Relation) -> None:

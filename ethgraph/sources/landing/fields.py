@@ -2,8 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 
 from duckdb import DuckDBPyRelation as Relation
+
+from ethgraph import database
+from ethgraph.database import Connection
+from ethgraph.periods import now
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,13 @@ FIELDS = {
 _INTEGERS = {prefix + size for prefix in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
 
 
+def define_readers(db: Connection) -> None:
+    """Gives a connection the macros that `read` names."""
+    database.run(db, "landing/definitions")
+    database.run(db, "landing/readers")
+    db.execute("SET VARIABLE latest_time = ?", [(now() + timedelta(days=2)).replace(tzinfo=None)])
+
+
 def read_fields(rows: Relation, columns: Mapping[str, str]) -> Relation:
     """Every field in its type, `rounded`, and `unreadable`: the first field whose cell makes no sense.
 
@@ -70,7 +82,7 @@ def read_fields(rows: Relation, columns: Mapping[str, str]) -> Relation:
     kept = ", row" if "row" in types else ""
     typed = {field: types[name] for field, name in columns.items()}
     values = ", ".join(
-        f"({_read(field, typed[field]) if field in typed else 'NULL'})::{reader.type} AS {field}"
+        f"({read(field, f'raw_{field}', typed[field]) if field in typed else 'NULL'})::{reader.type} AS {field}"
         for field, reader in FIELDS.items()
     )
     unreadable = " ".join(
@@ -90,9 +102,12 @@ def as_text(column: str, type_: str) -> str:
     return f"'0x' || hex({column})" if type_ == "blob" else f"{column}::VARCHAR"
 
 
-def _read(field: str, type_: str) -> str:
-    """Parquet's numbers and times are only checked: a detour through text would double the import's time."""
-    column, macro = f"raw_{field}", FIELDS[field].macro
+def read(field: str, column: str, type_: str) -> str:
+    """SQL for a field from a column whose DuckDB type has the id `type_`. NULL where it makes no sense.
+
+    Parquet's numbers and times are only checked: a detour through text would double the time.
+    """
+    macro = FIELDS[field].macro
     if type_ in _INTEGERS | {"decimal"} and macro in {"read_count", "read_wei", "read_status"}:
         return f"{macro.replace('read', 'checked')}({column})"
     if type_.startswith(("timestamp", "date")) and macro == "read_time":

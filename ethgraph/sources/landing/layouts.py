@@ -3,7 +3,7 @@
 Names match whatever their case, spaces and punctuation. `a|b` is `a`, or where the file has none, `b`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ethgraph.tabular import column_key
@@ -27,6 +27,17 @@ class Layout:
             and not present(self.unless, keys)
             and sum(bool(present(names, keys)) for names in self.columns.values()) >= 2
         )
+
+
+def fitting(keys: frozenset[str]) -> Layout | None:
+    return next((layout for layout in LAYOUTS if layout.fits(keys)), None)
+
+
+def kind_of(columns: Iterable[str]) -> str | None:
+    """What a table of these columns holds. None for anything else, such as token transfers."""
+    keys = frozenset(map(column_key, columns))
+    layout = None if present(UNUSED, keys) else fitting(keys)
+    return layout.kind if layout else None
 
 
 def present(names: str, keys: frozenset[str]) -> str | None:

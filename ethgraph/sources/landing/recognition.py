@@ -7,12 +7,12 @@ from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError
 from ethgraph.sources.landing.layouts import (
     LABEL_MARKS,
-    LAYOUTS,
     REQUIRED,
     STREAM,
     UNUSED,
     UNUSED_ITEM_TYPES,
     Layout,
+    fitting,
     plainest,
     present,
 )
@@ -28,7 +28,7 @@ def recognise(db: Connection, path: Path, scratch: Path) -> list[tuple[Table, La
     if path.suffix.lower() in {".yaml", ".yml"}:
         raise _labels(path)
     try:
-        tables = open_tables(path, lambda keys: any(layout.fits(keys) for layout in LAYOUTS))
+        tables = open_tables(path, lambda keys: bool(fitting(keys)))
     except UnknownColumnsError as error:
         _refuse_lookalikes(path, error.columns, error.keys)
         if any(re.fullmatch("0x[0-9a-f]{40}", key) for key in error.keys if "." not in key) or (
@@ -45,7 +45,8 @@ def _layouts(db: Connection, table: Table, scratch: Path) -> list[Layout]:
     if table.has("type") and table.has("item_id"):
         return _stream_layouts(db, table, scratch)
     _refuse_lookalikes(table.path, table.columns, table.keys)
-    layout = next(layout for layout in LAYOUTS if layout.fits(table.keys))
+    layout = fitting(table.keys)
+    assert layout
     needs = [
         "|".join(layout.columns[field] for field in fields.split("|") if field in layout.columns)
         for fields in REQUIRED[layout.kind]
