@@ -81,9 +81,9 @@ def read_fields(rows: Relation, columns: Mapping[str, str]) -> Relation:
     named = ", ".join(f'"{name}" AS raw_{field}' for field, name in columns.items())
     kept = ", row" if "row" in types else ""
     typed = {field: types[name] for field, name in columns.items()}
+    cells = {field: read(field, f"raw_{field}", type_) for field, type_ in typed.items()}
     values = ", ".join(
-        f"({read(field, f'raw_{field}', typed[field]) if field in typed else 'NULL'})::{reader.type} AS {field}"
-        for field, reader in FIELDS.items()
+        f"({cells.get(field, 'NULL')})::{own.type} AS {field}" for field, own in FIELDS.items()
     )
     unreadable = " ".join(
         f"WHEN {field} IS NULL AND NOT is_blank({as_text(f'raw_{field}', type_)}) THEN '{field}'"
