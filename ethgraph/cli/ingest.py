@@ -9,8 +9,8 @@ from ethgraph.home import Home
 from ethgraph.periods import parse_time
 
 if TYPE_CHECKING:
-    from ethgraph.pipeline.ingest import Report
-    from ethgraph.pipeline.quote import Quote
+    from ethgraph.pipeline.ingest.budget import Quote
+    from ethgraph.pipeline.ingest.loading import Report
 
 
 @click.command()
@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 def ingest(start: str | None, end: str | None, dry_run: bool, force: bool, as_json: bool) -> None:
     """Load missing periods, and replace those that changed."""
     from ethgraph.pipeline import ingest as stage
-    from ethgraph.pipeline.quote import quote
+    from ethgraph.pipeline.ingest.budget import quote
+    from ethgraph.pipeline.ingest.plan import periods_between
 
     home, ranged = Home.find(), start is not None or end is not None
     bounds = [None if text is None else parse_time(text) for text in (start, end)]
-    periods = stage.periods_between(home, *bounds) if ranged else None
+    periods = periods_between(home, *bounds) if ranged else None
     if dry_run:
         (print_json if as_json else _print_quote)(quote(home, periods, force=force))
         return

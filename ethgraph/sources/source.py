@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import Period
 from ethgraph.state.ledger import Load
-
-if TYPE_CHECKING:
-    from ethgraph.sources.extract import Extract
+from ethgraph.warehouse.staged import Extract
 
 BATCH_ROWS = 2_500_000
 BATCH_PERIODS = 1000
@@ -35,7 +33,7 @@ class Source(Protocol):
         Raises NotReadyError while the source holds only part of a period that will become whole.
         """
 
-    def extract(self, period: Period, version: str, target: Path) -> "Extract":
+    def extract(self, period: Period, version: str, target: Path) -> Extract:
         """Writes the period's calls to the Parquet file `target`."""
 
 
@@ -46,7 +44,7 @@ class Batching(Source, Protocol):
     def batches(self, periods: Sequence[Period]) -> list[list[Period]]:
         """Groups of these periods that can be extracted at once. Any other is extracted alone."""
 
-    def extract_batch(self, periods: Sequence[Period], target: Path) -> "list[Extract]":
+    def extract_batch(self, periods: Sequence[Period], target: Path) -> list[Extract]:
         """Of those that can still be extracted at once."""
 
 

@@ -28,7 +28,7 @@ period_contracts AS (
     WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
 )
 
--- internal_traces shows that the scan saw what the census counted. Its columns are billed anyway.
+-- internal_traces shows that the scan saw what the check counted. Its columns are billed anyway.
 SELECT *, (SELECT COUNT(*) FROM period_traces WHERE trace_address <> '') AS internal_traces
 FROM (
 {calls}

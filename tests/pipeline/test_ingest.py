@@ -3,7 +3,8 @@ import pytest
 from ethgraph.errors import EthgraphError
 from ethgraph.periods import parse_time
 from ethgraph.pipeline import ingest
-from ethgraph.pipeline.quote import quote
+from ethgraph.pipeline.ingest.budget import quote
+from ethgraph.pipeline.ingest.plan import periods_between
 from ethgraph.state import attempts, ledger
 from tests.standins.clock import clock, day  # noqa: F401
 from tests.standins.homes import home_with
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("clock")
 )
 def test_a_range_holds_the_chains_finished_periods_newest_first(tmp_path, start, end, expected):
     home = home_with(tmp_path, "aws", source={"start": day(3).start})
-    periods = ingest.periods_between(home, start and parse_time(start), end and parse_time(end))
+    periods = periods_between(home, start and parse_time(start), end and parse_time(end))
     assert list(map(str, periods)) == expected
 
 

@@ -40,7 +40,7 @@ def sent(query):
 QUERIES = {
     "bigquery/period": sent(queries.calls(SETTINGS, day(1))),
     "bigquery/period with opt-ins": sent(queries.calls(SETTINGS, day(1), columns=queries.OPT_IN)),
-    "bigquery/census": sent(queries.census(SETTINGS, day(1))),
+    "bigquery/check": sent(queries.check(SETTINGS, day(1))),
     "bigquery/balances": sent(queries.balances(SETTINGS, day(1))),
     "labels/oli": (google_sql("labels/oli", OLI), {"since": "TIMESTAMP", "attesters": "ARRAY"}),
 }

@@ -8,7 +8,7 @@ import pytest
 from ethgraph.errors import EthgraphError, NotReadyError
 from ethgraph.periods import Period, parse_time
 from ethgraph.pipeline.ingest import ingest, is_ready
-from ethgraph.sources import census
+from ethgraph.sources import completeness
 from ethgraph.state import ledger
 from ethgraph.warehouse.writer import writer
 from tests.standins import chain
@@ -77,20 +77,22 @@ def test_a_cut_file_or_a_missing_column_is_named_and_loads_nothing(home, bucket)
 
 def blocks(period, *seconds, copies=1):
     rows = [
-        census.Block(number, period.start + timedelta(seconds=second), "0x", 0, copies, 0, 0, 0, 0)._asdict()
+        completeness.Block(
+            number, period.start + timedelta(seconds=second), "0x", 0, copies, 0, 0, 0, 0
+        )._asdict()
         for number, second in enumerate(seconds, 500)
     ]
     return pa.Table.from_pylist(rows)
 
 
 def test_since_the_merge_a_day_that_fills_its_first_and_last_slot_need_not_wait_for_the_next():
-    assert census.take(day(1), blocks(day(1), 11, 86_399)).transactions == 0
+    assert completeness.judge(day(1), blocks(day(1), 11, 86_399)).transactions == 0
     before = Period(parse_time("2022-09-01"), timedelta(days=1))
     for period, seconds in [(day(1), (11, 86_387)), (day(1), (23, 86_399)), (before, (11, 86_399))]:
         with pytest.raises(NotReadyError, match="is missing"):
-            census.take(period, blocks(period, *seconds))
+            completeness.judge(period, blocks(period, *seconds))
 
 
 def test_a_block_that_is_there_twice_is_not_counted_twice():
     with pytest.raises(NotReadyError, match="block 500 is there 2 times"):
-        census.take(day(1), blocks(day(1), 11, 86_399, copies=2))
+        completeness.judge(day(1), blocks(day(1), 11, 86_399, copies=2))

@@ -19,12 +19,12 @@ from ethgraph import buckets, database
 from ethgraph.errors import NotReadyError
 from ethgraph.periods import Period, now
 from ethgraph.progress import log, working
-from ethgraph.sources import census
+from ethgraph.sources import completeness
 from ethgraph.sources.bigquery import queries
 from ethgraph.sources.bigquery.query import Query
-from ethgraph.sources.extract import Extract
 from ethgraph.sources.source import OptIn, Price, SourceError
 from ethgraph.state import attempts, ledger, spend
+from ethgraph.warehouse.staged import Extract
 
 if TYPE_CHECKING:
     from ethgraph.sources.bigquery.runner import Result, Runner
@@ -37,9 +37,9 @@ LONGEST_PAUSE = timedelta(hours=6)
 
 
 @dataclass(frozen=True)
-class BigQuerySource(census.DailySource):
+class BigQuerySource(completeness.DailySource):
     backfill: bool = False
-    _whole: dict[Period, census.Census] = field(default_factory=dict)
+    _whole: dict[Period, completeness.Counts] = field(default_factory=dict)
 
     @cached_property
     def runner(self) -> "Runner":
@@ -50,19 +50,19 @@ class BigQuerySource(census.DailySource):
         return Runner(self.home)
 
     def version(self, period: Period) -> str | None:
-        if period.end <= census.GENESIS:
+        if period.end <= completeness.GENESIS:
             return None
         self._check(period).discard()
         return self._whole[period].version
 
     def poke(self, period: Period) -> bool:
         checks = [job.started_at for job in self._jobs("check", period, 2 * DAY) if job.key is None]
-        last = attempts.latest(self.home, "ingest").get(str(period))
+        last = attempts.of_periods(self.home).get(period)
         # Each pause is as long as the whole wait so far, so a day's wait costs about ten checks.
         waiting = checks and last and last.outcome == "waiting"
         if waiting and now() < checks[-1] + min(checks[-1] - checks[0], LONGEST_PAUSE):
             return False
-        if period.end > census.GENESIS:
+        if period.end > completeness.GENESIS:
             self._check(period)  # its job is left for the load that follows
         return True
 
@@ -101,7 +101,7 @@ class BigQuerySource(census.DailySource):
     def prices(self, periods: Sequence[Period]) -> list[Price]:
         def price(period: Period) -> Price:
             check, calls = (
-                queries.census(self.home.settings, period),
+                queries.check(self.home.settings, period),
                 queries.calls(self.home.settings, period),
             )
             return Price(period, self.runner.price(check), self.runner.price(calls))
@@ -133,12 +133,12 @@ class BigQuerySource(census.DailySource):
         from ethgraph.warehouse.writer import writer
 
         settings, newest = self.home.settings, max(ledger.loads(self.home), default=None)
-        last = attempts.latest(self.home, "ingest").get("balances")
+        last = attempts.latest(self.home, "balances").get("")
         read_at = last and last.succeeded_at
         fresh = read_at and now().date() < read_at.date() + settings.bigquery.balances_every_days * DAY
         if not settings.bigquery.balances or newest is None or fresh:
             return False
-        with attempts.recorded(self.home, "ingest", "balances"), self.home.scratch("balances") as folder:
+        with attempts.recorded(self.home, "balances"), self.home.scratch("balances") as folder:
             with working("Reading balances"):
                 result = self.runner.run(replace(queries.balances(settings, newest), key=str(read_at)))
                 _write(result.batches(), folder / "balances.parquet")
@@ -148,15 +148,15 @@ class BigQuerySource(census.DailySource):
         return True
 
     def _check(self, period: Period) -> "Result":
-        census.require_ended(period)
+        completeness.require_ended(period)
         paid_for = any(job.key for job in self._jobs("period", period, DAY))
         if (self.backfill or period not in ledger.loads(self.home)) and not paid_for:
             # No check is bought for a period that the cap or the budget would then refuse.
-            check_bytes = self.runner.price(queries.census(self.home.settings, period))
+            check_bytes = self.runner.price(queries.check(self.home.settings, period))
             self.runner.admit(queries.calls(self.home.settings, period), self._keep(), besides=check_bytes)
-        result = self.runner.run(queries.census(self.home.settings, period), self._keep())
+        result = self.runner.run(queries.check(self.home.settings, period), self._keep())
         try:
-            self._whole[period] = census.take(period, result.table())
+            self._whole[period] = completeness.judge(period, result.table())
         except NotReadyError:
             result.discard()
             raise

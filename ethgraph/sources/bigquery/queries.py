@@ -7,7 +7,7 @@ from ethgraph.periods import Period
 from ethgraph.resources import sql
 from ethgraph.settings import Settings
 from ethgraph.sources.bigquery.query import Parameter, Query, google_sql
-from ethgraph.sources.census import parameters
+from ethgraph.sources.completeness import parameters
 
 # For each setting, the placeholders of `sql/bigquery/period.sql`, with their column and its type.
 OPT_IN = {
@@ -33,8 +33,8 @@ def calls(settings: Settings, period: Period, columns: Collection[str] | None = 
     return Query(text, bound, "period", str(period))
 
 
-def census(settings: Settings, period: Period) -> Query:
-    text = google_sql("bigquery/census", settings.bigquery.dataset)
+def check(settings: Settings, period: Period) -> Query:
+    text = google_sql("bigquery/check", settings.bigquery.dataset)
     return Query(text, parameters(period), "check", str(period), max_age=CHECK_AGE)
 
 

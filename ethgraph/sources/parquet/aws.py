@@ -11,16 +11,17 @@ from ethgraph.errors import NotReadyError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
 from ethgraph.resources import sql
-from ethgraph.sources import census
-from ethgraph.sources.extract import Extract, aggregate
+from ethgraph.sources import completeness
+from ethgraph.sources.extract import aggregate
 from ethgraph.sources.parquet.columns import COLUMNS, HASHES
 from ethgraph.sources.parquet.location import File, Location, version_of
 from ethgraph.sources.parquet.stage import Stage, staging
 from ethgraph.state import ledger
+from ethgraph.warehouse.staged import Extract
 
 PUBLIC = "s3://aws-public-blockchain/v1.0/eth"
 PUBLIC_REGION = "us-east-2"
-# What `sql/bigquery/census.sql` reads.
+# What `sql/bigquery/check.sql` reads.
 COUNTED = {
     "blocks": set(COLUMNS["blocks"]),
     "transactions": {"block_number", "block_timestamp"},
@@ -30,7 +31,7 @@ COUNTED = {
 
 
 @dataclass(frozen=True)
-class AwsSource(census.DailySource):
+class AwsSource(completeness.DailySource):
     @cached_property
     def location(self) -> Location:
         settings = self.home.settings.source
@@ -42,9 +43,9 @@ class AwsSource(census.DailySource):
 
     def version(self, period: Period) -> str | None:
         """A day's files, by name, size and time. Rows are counted only when those are new."""
-        if period.end <= census.GENESIS:
+        if period.end <= completeness.GENESIS:
             return None
-        census.require_ended(period)
+        completeness.require_ended(period)
         files, loaded = self._files(period), ledger.loads(self.home).get(period)
         if not loaded or loaded.version != _version(files):
             with staging(self.home, self.location, period) as stage:
@@ -55,7 +56,7 @@ class AwsSource(census.DailySource):
         started_at, files, settings = now(), self._files(period), self.home.settings.source
         columns = {
             "blocks": COUNTED["blocks"],
-            "transactions": set(COLUMNS["transactions"]) - HASHES,
+            "transactions": set(COLUMNS["transactions"]) - HASHES - {"transaction_type"},
             "traces": set(COLUMNS["traces"]) - HASHES - (set() if settings.trace_input else {"input"}),
             "contracts": COUNTED["contracts"]
             | ({"address", "bytecode"} if settings.bytecode else {"address"}),
@@ -88,9 +89,11 @@ class AwsSource(census.DailySource):
             for table, names in columns.items()
         ]
         (count,) = sqlglot.transpile(
-            sql("bigquery/census").replace("{dataset}", "main"), read="bigquery", write="duckdb"
+            sql("bigquery/check").replace("{dataset}", "main"), read="bigquery", write="duckdb"
         )
-        census.take(period, stage.db.sql(count, params=census.parameters(period)).to_arrow_table())
+        completeness.judge(
+            period, stage.db.sql(count, params=completeness.parameters(period)).to_arrow_table()
+        )
         return not any(rounded)
 
     def _files(self, period: Period) -> dict[str, list[File]]:

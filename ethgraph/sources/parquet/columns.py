@@ -4,40 +4,18 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-# What `sql/parquet/relations.sql` and `sql/bigquery/census.sql` read of each table.
-COLUMNS = {
-    "transactions": (
-        *("hash", "block_number", "transaction_index", "from_address", "to_address", "value", "input", "gas"),
-        *("gas_price", "nonce", "receipt_gas_used", "receipt_contract_address", "receipt_status"),
-        "block_timestamp",
-    ),
-    "traces": (
-        *("transaction_hash", "block_number", "transaction_index", "from_address", "to_address", "value"),
-        *("input", "trace_type", "call_type", "gas_used", "trace_address", "status", "error"),
-        "block_timestamp",
-    ),
-    "contracts": ("address", "bytecode", "function_sighashes", "block_number", "block_timestamp"),
-    "blocks": ("number", "timestamp", "hash", "transaction_count"),
-}
+from ethgraph.sources import raw_tables
+
+COLUMNS = {name: tuple(table.columns) for name, table in raw_tables.RAW_TABLES.items()}
 HASHES = {"hash", "transaction_hash"}
 
 TEXT, INTEGER, WEI, TIME = pa.string(), pa.int64(), pa.decimal128(38, 0), pa.timestamp("us")
-_INTEGERS = (
-    *("number", "transaction_count", "block_number", "transaction_index", "nonce", "gas", "gas_price"),
-    *("gas_used", "receipt_gas_used", "receipt_status", "status"),
-)
 _TYPES = {
-    "value": WEI,
-    "block_timestamp": TIME,
-    "timestamp": TIME,
-    "function_sighashes": pa.list_(TEXT),
-} | dict.fromkeys(_INTEGERS, INTEGER)
-_SQL_TYPES = {
-    TEXT: "VARCHAR",
-    INTEGER: "BIGINT",
-    WEI: "DECIMAL(38, 0)",
-    TIME: "TIMESTAMP",
-    pa.list_(TEXT): "VARCHAR[]",
+    raw_tables.TEXT: TEXT,
+    raw_tables.INTEGER: INTEGER,
+    raw_tables.WEI: WEI,
+    raw_tables.TIME: TIME,
+    raw_tables.TEXTS: pa.list_(TEXT),
 }
 _FRACTION = "error('column value has a fraction, so it is not wei')"
 # BigQuery exports nine decimal places, and DuckDB's cast would round.
@@ -53,7 +31,7 @@ END"""
 
 
 def type_of(name: str) -> pa.DataType:
-    return _TYPES.get(name, TEXT)
+    return _TYPES[raw_tables.COLUMN_TYPES[name]]
 
 
 def is_rounded(field: pa.Field) -> bool:
@@ -87,7 +65,7 @@ def sql_of(names: Iterable[str], present: pa.Schema) -> str:
             return _WEI_OF_DECIMAL
         return "nullif(trace_address, '[]')" if name == "trace_address" else f'"{name}"'
 
-    return ", ".join(f'{column(name)}::{_SQL_TYPES[type_of(name)]} AS "{name}"' for name in names)
+    return ", ".join(f'{column(name)}::{raw_tables.COLUMN_TYPES[name]} AS "{name}"' for name in names)
 
 
 def copied(field: pa.Field) -> pa.Field:

@@ -12,8 +12,8 @@ from ethgraph import buckets, database
 from ethgraph.errors import EthgraphError, PassingError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
-from ethgraph.sources.census import first_time
-from ethgraph.sources.extract import Extract, aggregate
+from ethgraph.sources.completeness import first_time
+from ethgraph.sources.extract import aggregate
 from ethgraph.sources.parquet import index
 from ethgraph.sources.parquet.columns import COLUMNS, HASHES
 from ethgraph.sources.parquet.location import File, Location, version_of
@@ -21,6 +21,7 @@ from ethgraph.sources.parquet.stage import Stage, staging
 from ethgraph.sources.repeats import repeated
 from ethgraph.sources.source import SourceError, in_batches
 from ethgraph.state.ledger import Load
+from ethgraph.warehouse.staged import Extract
 
 PLACE = ("block_number", "transaction_index")
 HASH = {"transactions": ("hash",), "traces": ("transaction_hash",)}

@@ -17,6 +17,7 @@ from ethgraph.home import Home
 from ethgraph.periods import EPOCH, Period
 from ethgraph.progress import log, working
 from ethgraph.sources.parquet.location import File, Location
+from ethgraph.sources.raw_tables import RAW_TABLES
 from ethgraph.storage import Store
 
 CACHE = "location.json"
@@ -27,14 +28,7 @@ SIGNS = (
     ("contracts", {"bytecode", "function_sighashes"}),
     ("transactions", {"from_address", "to_address", "hash", "transaction_hash"}),
 )
-NEEDED = {
-    "transactions": ("from_address", "to_address", "value", "block_timestamp"),
-    "traces": (
-        *("from_address", "to_address", "value", "trace_type", "call_type", "trace_address", "status"),
-        "block_timestamp",
-    ),
-    "contracts": ("address", "block_timestamp"),
-}
+NEEDED = {name: RAW_TABLES[name].needed for name, _ in SIGNS if name}
 
 
 @dataclass(frozen=True)

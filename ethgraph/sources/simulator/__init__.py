@@ -13,10 +13,11 @@ from ethgraph.database import connect, run
 from ethgraph.errors import NotReadyError
 from ethgraph.home import Home
 from ethgraph.periods import Period
-from ethgraph.sources.extract import Extract, aggregate
+from ethgraph.sources.extract import aggregate
 from ethgraph.sources.simulator.tables import RawPeriod, simulate
 from ethgraph.sources.simulator.world import World
 from ethgraph.state.ledger import Load
+from ethgraph.warehouse.staged import Extract
 
 # How many periods a home with no `source.start` holds: five or six of its default forecast horizons.
 DEFAULT_SPAN = {"day": 35, "hour": 12}

@@ -215,7 +215,7 @@ def test_a_slow_job_is_waited_for(home, bigquery, monkeypatch):
 @pytest.mark.parametrize("dataset", ["p.d` UNION ALL SELECT 1 --", "p.d\n", "crypto_ethereum", "p.{calls}"])
 def test_a_dataset_name_cannot_carry_sql(dataset):
     with pytest.raises(EthgraphError, match=r"PROJECT\.DATASET"):
-        google_sql("bigquery/census", dataset)
+        google_sql("bigquery/check", dataset)
 
 
 def test_missing_credentials_name_the_cure(home, monkeypatch, tmp_path):

@@ -24,7 +24,7 @@ DEFAULT_DAYS = 90
 
 
 class Block(NamedTuple):
-    """A row of `sql/bigquery/census.sql`."""
+    """A row of `sql/bigquery/check.sql`."""
 
     number: int
     mined_at: datetime
@@ -38,7 +38,7 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Census:
+class Counts:
     """A whole period."""
 
     version: str
@@ -70,13 +70,10 @@ class DailySource:
 
     def unsettled(self, loads: Mapping[Period, Load]) -> list[Period]:
         """The newest loaded days, and any that was last seen while the source could still change it."""
-        days, tried = (
-            timedelta(days=self.home.settings.source.recheck_days),
-            attempts.latest(self.home, "ingest"),
-        )
+        days, tried = timedelta(days=self.home.settings.source.recheck_days), attempts.of_periods(self.home)
 
         def seen_at(load: Load) -> datetime:
-            last = tried.get(str(load.period))
+            last = tried.get(load.period)
             return max(load.loaded_at, (last and last.succeeded_at) or load.loaded_at)
 
         newest = max(loads, default=None)
@@ -101,15 +98,15 @@ def parameters(period: Period) -> dict[str, datetime]:
     }
 
 
-def take(period: Period, rows: "pa.Table") -> Census:
-    """Judges the rows of `sql/bigquery/census.sql`. Raises NotReadyError, saying what the period lacks."""
+def judge(period: Period, rows: "pa.Table") -> Counts:
+    """Judges the rows of `sql/bigquery/check.sql`. Raises NotReadyError, saying what the period lacks."""
     blocks = [Block(**row) for row in rows.sort_by("number").to_pylist()]
     blocks = [block._replace(mined_at=utc(block.mined_at)) if block.copies else block for block in blocks]
     inside = [block for block in blocks if block.copies and period.start <= block.mined_at < period.end]
     if lack := _missing_block(period, blocks, inside) or _missing_rows(inside):
         raise NotReadyError(f"{period} is not whole at the source: {lack}; it will be loaded once it is")
     version = hashlib.sha256(repr([block[2:] for block in inside]).encode()).hexdigest()[:32]
-    return Census(
+    return Counts(
         version, sum(block.transactions for block in inside), sum(block.internal for block in inside)
     )
 

@@ -1,13 +1,15 @@
-"""What `ingest` would do and cost. Asking is free, and changes nothing."""
+"""What a plan would cost, and what the budget can spare. Asking is free, and changes nothing."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from ethgraph.errors import BudgetError, EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
-from ethgraph.pipeline.ingest import Due, due
-from ethgraph.sources.source import Metered, OptIn, open_source
+from ethgraph.pipeline.ingest.plan import Due, due
+from ethgraph.sources.source import Metered, OptIn, Source, open_source
 from ethgraph.state import ledger, spend
 
 Action = Literal["load", "reload", "recheck"]
@@ -57,3 +59,26 @@ def quote(home: Home, periods: Sequence[Period] | None = None, *, force: bool = 
     yesterday = Period.containing(now() - home.period_length, home.period_length)
     sample = max((item.period for item in work), default=yesterday)
     return Quote(lines, total, spend.usd(total), month, need, source.opt_ins(sample))
+
+
+def paying(source: Source, backfill: bool) -> Source:
+    return source.as_backfill() if backfill and isinstance(source, Metered) else source
+
+
+def can_spare_check(home: Home, source: Source, period: Period) -> bool:
+    """Whether the budget has room for a check beyond the daily one."""
+    if not isinstance(source, Metered):
+        return True
+    (price,) = source.prices([period])
+    return spend.this_month(home).left > source.scheduled_need() + price.check_bytes + price.load_bytes
+
+
+def with_need(source: Source, fault: EthgraphError, period: Period, rest: list[Period]) -> EthgraphError:
+    """A budget stop says what the whole of the remaining work needs."""
+    if isinstance(fault, BudgetError) and isinstance(source, Metered) and rest:
+        with suppress(EthgraphError):
+            need = spend.gb(
+                sum(price.check_bytes + price.load_bytes for price in source.prices([period, *rest]))
+            )
+            return BudgetError(f"stopped with {len(rest) + 1} periods to go, which need {need}: {fault}")
+    return fault
