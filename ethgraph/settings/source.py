@@ -37,6 +37,10 @@ class SourceSettings(Section):
     instead of what was imported. For aws: a copy of the public bucket."""
     anonymous: bool | None = None
     """Whether a bucket is read without credentials. Unset, aws is and files is not."""
+    logs: bool = False
+    """For bigquery, aws and the simulator: also read logs, which give events and token transfers."""
+    log_data: bool = False
+    """For bigquery: also read the data of logs, which gives amounts. `ingest --dry-run` shows the price."""
     trace_input: bool = False
     """For bigquery and aws: also read the call data of traces. `ingest --dry-run` shows the price."""
     bytecode: bool = False
@@ -62,6 +66,8 @@ class BigQuerySettings(Section):
     """What this home may scan in a calendar month. Google's free tier is 1,099 GB for a billing account."""
     balances: bool = False
     """Also read the balances of recently active accounts. `ingest --dry-run` shows the price."""
+    balances_max_gb: PositiveFloat = 50
+    """The cap of the balances query, which scans a whole table."""
     balances_every_days: PositiveInt = 7
     """How often balances are read."""
     retry_seconds: PositiveFloat = 60
