@@ -1,33 +1,22 @@
 """Scoring with the promoted models, and swapping in the analysts' file."""
 
-import hashlib
 from contextlib import ExitStack
 from pathlib import Path
 
-from ethgraph import state
 from ethgraph.home import Home
-from ethgraph.labels.defaults import mapping_file
 from ethgraph.periods import now
 from ethgraph.pipeline import artifacts
-from ethgraph.publish import versions
+from ethgraph.publish import inputs, versions
+from ethgraph.publish.inputs import stale as stale
 from ethgraph.state import attempts, label_feeds, registry
-
-_INPUT_TABLES = ("loads", "overrides", "label_feeds", "imports", "model_runs")
-_INPUT_SETTINGS = {"graph", "labels", "classifier", "forecast"}
-
-
-def stale(home: Home) -> bool:
-    """Whether a publish now would have anything new to say."""
-    return versions.inputs(home) != _inputs(home)
 
 
 def publish(home: Home, *, restate: bool = False) -> Path:
     from ethgraph.page.report import write_report
-    from ethgraph.warehouse.writer import writer_lock
 
     with attempts.recorded(home, "publish"):
         _publish_tables(home, restate)
-    with writer_lock(home), home.scratch("report") as scratch:
+    with home.locks.writer(), home.scratch("report") as scratch:
         write_report(home, home.published_file.resolve(), scratch / "report.html")
         (scratch / "report.html").replace(home.published / "report.html")
         versions.prune(home)
@@ -45,7 +34,7 @@ def _publish_tables(home: Home, restate: bool) -> None:
     with ExitStack() as stack:
         scratch = stack.enter_context(home.scratch("publish"))
         db = stack.enter_context(writer(home))
-        at, inputs, periods, runs = now(), _inputs(home), window(home), registry.runs(home)
+        at, digest, periods, runs = now(), inputs.of_tables(home), window(home), registry.runs(home)
         store = artifacts.store(home)
         models = {
             task: answers.Model(
@@ -77,16 +66,4 @@ def _publish_tables(home: Home, restate: bool) -> None:
         folder = scratch / "version"
         folder.mkdir()
         tables.write_tables(db, folder / home.published_file.name, periods, forecast)
-        versions.swap_in(home, folder, at, inputs)
-
-
-def _inputs(home: Home) -> str:
-    with state.connect(home) as db:
-        rows = [[tuple(row) for row in db.execute(f"SELECT * FROM {table}")] for table in _INPUT_TABLES]
-    mapping = mapping_file(home)
-    everything = (
-        rows,
-        home.settings.model_dump_json(include=_INPUT_SETTINGS),
-        mapping.exists() and mapping.read_bytes(),
-    )
-    return hashlib.sha256(repr(everything).encode()).hexdigest()
+        versions.swap_in(home, folder, at, digest)

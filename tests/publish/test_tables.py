@@ -6,9 +6,10 @@ import pytest
 
 from ethgraph.home import Home
 from ethgraph.pipeline import labels
-from ethgraph.pipeline.publishing import publish, stale
+from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
 from ethgraph.publish import schema
+from ethgraph.publish.inputs import stale
 from tests.chain import ETH, address, call, load_days, trace, transaction
 from tests.tables import rows
 
