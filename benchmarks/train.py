@@ -138,6 +138,8 @@ def main() -> None:
             f"`{' '.join(map(str, error.cmd))}` ended with status {error.returncode}; see its output above."
         )
     print(json.dumps(report) if arguments.json else describe(report))
+    if not (report["same_edges"] and report["same_loss"]):
+        sys.exit("The sides did not do the same work, so their times do not compare.")
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ import torch
 from benchmarks.train_data import first_model
 from benchmarks.train_loop import BATCH, FANOUTS, Step, seed_order, train
 from ethgraph.graph.adjacency import Graph
-from ethgraph.graph.compiled import map_ahead
 from ethgraph.graph.sampler import Sampler
+from ethgraph.models.paper.categories import Inputs, sampled
 
 # Pages of a mapped file count as resident once touched, so a short run would flatter our memory.
 MEMORY_STEPS = 100
@@ -18,22 +18,16 @@ MEMORY_STEPS = 100
 
 def main(folder: Path, device: str, compared_steps: int, warm_up: bool) -> None:
     graph, model = Graph.open(folder / "graph"), first_model(folder).to(device)
-    contracts, wallets = (
-        np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("contract", "wallet")
-    )
-    sampler = Sampler(graph, FANOUTS)
+    features = np.asarray(np.load(folder / "nodes.npy", mmap_mode="r"))
 
-    def step(number: int, seeds: np.ndarray) -> Step:
-        batch = sampler.sample(seeds, seed=number)
-        inputs = (
-            contracts.take(batch.contracts, axis=0),
-            wallets.take(batch.wallets - graph.contracts, axis=0),
-        )
-        edges = len(batch.blocks[0].edge_sources)  # The later blocks repeat some of the first one's edges.
-        return Step(torch.from_numpy(seeds), edges, lambda: model["head"](model["encoder"](batch, *inputs)))
+    def step(inputs: Inputs) -> Step:
+        # The later blocks repeat some of the first one's edges.
+        edges = len(inputs[0].blocks[0].edge_sources)
+        return Step(torch.from_numpy(inputs[0].seeds).long(), edges, lambda: model(inputs))
 
     order = seed_order(graph.contracts, compared_steps if warm_up else MEMORY_STEPS).reshape(-1, BATCH)
-    steps = map_ahead(lambda number: step(number, order[number]), range(len(order)), ahead=1)
+    draws = [(seeds, number) for number, seeds in enumerate(order)]
+    steps = map(step, sampled(Sampler(graph, FANOUTS), features, draws))
     train(model, steps, folder, compared_steps)
 
 

@@ -71,8 +71,8 @@ class Classifier(nn.Module):
 def load(folder: Path, presorted: bool) -> HeteroData:
     """Presorted reverse edges spare the loader a permutation; the recipe makes them with `ToUndirected`."""
     data = HeteroData()
-    for kind in ("contract", "wallet"):
-        data[kind].x = torch.from_numpy(np.load(folder / f"{kind}.npy"))
+    features, contracts = torch.from_numpy(np.load(folder / "nodes.npy")), len(np.load(folder / "labels.npy"))
+    data["contract"].x, data["wallet"].x = features[:contracts], features[contracts:]
     for path in sorted(folder.glob("*.index.npy")):
         name = path.name.removesuffix(".index.npy")
         if presorted or "rev_" not in name:

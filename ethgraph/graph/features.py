@@ -9,12 +9,13 @@ from safetensors.numpy import load_file, save_file
 from scipy.optimize import minimize_scalar
 
 from ethgraph.graph.adjacency import TOTALS
-from ethgraph.graph.snapshot import CHUNK_ROWS, Snapshot
+from ethgraph.graph.snapshot import Snapshot
 
 PAPER_FEATURES = ("balance", *TOTALS, "first_seen")
 
 FIT_ROWS = 20_000
 """A transform is fitted on at most this many rows, evenly spaced."""
+CACHED_ROWS = 16_000
 POWERS = (-3.0, 3.0)
 LARGEST_INPUT = 1e30
 """With POWERS, this keeps every power and its square within a float64."""
@@ -56,12 +57,15 @@ class YeoJohnson:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """[n, columns] to float32 of the same shape."""
         result = np.zeros(rows.shape, np.float32)
-        for start in range(0, len(rows), CHUNK_ROWS):
-            chunk = slice(start, start + CHUNK_ROWS)
+        for start in range(0, len(rows), CACHED_ROWS):
+            block = slice(start, start + CACHED_ROWS)
             for i in np.flatnonzero(self.weight):
-                scaled = (rows[chunk, i].astype(np.float64) - self.origin[i]) / self.unit[i]
-                standard = (_transform(scaled, self.power[i]) - self.mean[i]) * self.weight[i]
-                result[chunk, i] = np.nan_to_num(standard.clip(-LARGEST_OUTPUT, LARGEST_OUTPUT))
+                origin, unit, power, mean, weight = (float(each[i]) for each in vars(self).values())
+                with np.errstate(over="ignore"):  # what is too large for a float32 is clipped anyway
+                    scaled = ((rows[block, i] - origin) * (1 / unit)).astype(np.float32, copy=False)
+                    standard = (_transform(scaled, power) - mean) * weight
+                standard.clip(-LARGEST_OUTPUT, LARGEST_OUTPUT, standard)
+                np.copyto(result[block, i], standard, where=standard == standard)
         return result
 
     def save(self, path: Path) -> None:
@@ -89,7 +93,11 @@ def _fit_column(values: np.ndarray) -> tuple[float, float, float, float, float]:
 
 
 def _transform(values: np.ndarray, power: float) -> np.ndarray:
-    logs = np.log1p(np.minimum(np.abs(values), LARGEST_INPUT))
-    # A tiny power stands in for 0, where the transform's limit is the logarithm.
-    powers = np.where(values >= 0, power or 1e-12, (2 - power) or 1e-12)
-    return np.sign(values) * np.expm1(powers * logs) / powers
+    def bent(sizes: np.ndarray, power: float) -> np.ndarray:
+        power = power or 1e-12  # the transform's limit at 0 is the logarithm
+        return np.expm1(power * np.log1p(sizes)) * (1 / power)
+
+    result = bent(np.abs(values), power)
+    if (negative := values < 0).any():
+        result[negative] = -bent(-values[negative], 2 - power)
+    return result

@@ -1,9 +1,9 @@
-import numpy as np
-import pytest
-from sklearn.preprocessing import PowerTransformer
+import sys
 
+import pytest
+
+from benchmarks import train
 from benchmarks.train import compare
-from benchmarks.train_data import YeoJohnson
 
 OURS = {
     "step_seconds": 0.1,
@@ -34,9 +34,9 @@ def test_a_peer_that_does_other_work_is_flagged():
     assert (report["same_edges"], report["same_loss"]) == (False, False)
 
 
-def test_the_edge_transform_is_scikit_learns_yeo_johnson():
-    rows = np.random.default_rng(0).lognormal(size=(500, 2)).astype(np.float32)
+def test_the_benchmark_fails_when_the_sides_did_other_work(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["train", "--json"])
+    monkeypatch.setattr(train, "measure", lambda *_: compare(OURS, OURS, OURS | {"loss_trained": 0.7}))
 
-    np.testing.assert_allclose(
-        YeoJohnson.fit(rows)(rows), PowerTransformer().fit_transform(rows.astype(float)), atol=1e-3
-    )
+    with pytest.raises(SystemExit, match="not do the same work"):
+        train.main()

@@ -1,6 +1,7 @@
 """The paper's contract classifier (Tables 4 to 6)."""
 
 import copy
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,9 @@ import torch
 from sklearn.metrics import precision_recall_fscore_support
 from torch import nn
 
+from ethgraph.graph.compiled import map_ahead
 from ethgraph.graph.features import YeoJohnson
-from ethgraph.graph.sampler import Sampler
+from ethgraph.graph.sampler import Batch, Sampler
 from ethgraph.models.paper.dataset import (
     CLASSES,
     SMALLEST_SPLIT_CLASS,
@@ -22,6 +24,7 @@ from ethgraph.nn.encoder import Encoder, EncoderShape
 
 BATCH = 128
 LAYERS = 3
+Inputs = tuple[Batch, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,29 @@ def scores(truth: np.ndarray, guess: np.ndarray) -> Scores:
     return Scores(float((truth == guess).mean()), f1, precision, recall)
 
 
+class Classifier(nn.Module):
+    def __init__(self, preset: Preset, inputs: int, edge_transform: YeoJohnson) -> None:
+        super().__init__()
+        sizes = (inputs, inputs, preset.width, LAYERS, preset.batch_norm, preset.dropout)
+        self.encoder = Encoder(EncoderShape(*sizes, homogeneous=preset.homogeneous), edge_transform)
+        self.head = nn.Linear(preset.width, len(CLASSES))
+
+    def forward(self, inputs: Inputs) -> torch.Tensor:
+        return self.head(self.encoder(*inputs))
+
+
+def sampled(
+    sampler: Sampler, features: np.ndarray, draws: Iterable[tuple[np.ndarray, int]]
+) -> Iterator[Inputs]:
+    """The inputs for each batch of nodes and its seed. The next is sampled while this one trains."""
+
+    def inputs(draw: tuple[np.ndarray, int]) -> Inputs:
+        batch = sampler.sample(*draw)
+        return batch, features.take(batch.contracts, axis=0), features.take(batch.wallets, axis=0)
+
+    return map_ahead(inputs, draws, ahead=1)
+
+
 class Experiment:
     """One graph and one split, on which presets are compared."""
 
@@ -91,41 +117,28 @@ class Experiment:
     def train(self, preset: Preset) -> np.ndarray:
         """Every contract's class, as guessed for the held-out ones at the best epoch on validation."""
         torch.manual_seed(self.seed)
-        rng, inputs = np.random.default_rng(self.seed), self.features.shape[1]
-        shape = EncoderShape(
-            inputs,
-            inputs,
-            preset.width,
-            LAYERS,
-            preset.batch_norm,
-            preset.dropout,
-            homogeneous=preset.homogeneous,
-        )
-        encoder, head = Encoder(shape, self.edge_transform), nn.Linear(preset.width, len(CLASSES))
-        model = nn.ModuleList([encoder, head]).to(self.device)
+        rng = np.random.default_rng(self.seed)
+        model = Classifier(preset, self.features.shape[1], self.edge_transform).to(self.device)
         sampler = Sampler(self.graph, [preset.fanout] * LAYERS, homogeneous=preset.homogeneous)
         optimiser = torch.optim.Adam(model.parameters(), lr=0.01, weight_decay=0.001)
         counts = np.bincount(self.category[self.split.training], minlength=len(CLASSES))
         loss = nn.CrossEntropyLoss(torch.tensor(1 / counts.clip(1), dtype=torch.float32, device=self.device))
 
-        def logits(nodes: np.ndarray, seed: int) -> torch.Tensor:
-            batch = sampler.sample(nodes, seed)
-            return head(encoder(batch, self.features[batch.contracts], self.features[batch.wallets]))
-
         @torch.no_grad()
         def guess(nodes: np.ndarray) -> np.ndarray:
             model.eval()
-            return np.concatenate(
-                [logits(some, self.seed).argmax(1).cpu().numpy() for some in _batches(nodes)]
-            )
+            batches = sampled(sampler, self.features, ((some, self.seed) for some in _batches(nodes)))
+            return np.concatenate([model(inputs).argmax(1).cpu().numpy() for inputs in batches])
 
         best, weights = -1.0, model.state_dict()
         for _ in range(preset.epochs):
             model.train()
-            for nodes in _batches(rng.permutation(self.split.training)):
+            order = _batches(rng.permutation(self.split.training))
+            draws = [(nodes, int(rng.integers(2**62))) for nodes in order]
+            for inputs in sampled(sampler, self.features, draws):
                 optimiser.zero_grad()
-                truth = torch.from_numpy(self.category[nodes]).to(self.device)
-                loss(logits(nodes, int(rng.integers(2**62))), truth).backward()
+                truth = torch.from_numpy(self.category[inputs[0].seeds]).to(self.device)
+                loss(model(inputs), truth).backward()
                 optimiser.step()
             validation = scores(self.category[self.split.validation], guess(self.split.validation))
             if validation.f1[1] > best:
