@@ -50,8 +50,8 @@ SELECT
     (1e9 + hash(n, 'price') % 20000000000)::BIGINT AS gas_price,
     (hash(wallet) % 500)::BIGINT AS nonce,
     (draw(n, 'status') > 0.02)::BIGINT AS receipt_status,
-    n // 200 AS block_number,
-    n % 200 AS transaction_index,
+    21525891 + $day * 7200 + n % $transactions * 7200 // $transactions AS block_number,
+    n % ($transactions // 7200 + 1) AS transaction_index,
     $start::TIMESTAMP + to_seconds(n % $transactions * 86400 // $transactions) AS block_timestamp
 FROM targets
 """

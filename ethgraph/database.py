@@ -18,11 +18,11 @@ OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
 @contextmanager
-def connect(home: Home, path: Path | str = ":memory:") -> Iterator[Connection]:
+def connect(home: Home, path: Path | str = ":memory:", *, read_only: bool = False) -> Iterator[Connection]:
     """A connection in UTC that keeps to the home's memory setting, and spills to the home's disk."""
     with home.scratch("spill") as spill:
         limits = {"memory_limit": f"{home.settings.memory_gb}GB", "temp_directory": str(spill)}
-        with duckdb.connect(path, config=OFFLINE | limits) as db:
+        with duckdb.connect(path, read_only, config=OFFLINE | limits) as db:
             db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
             yield db
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ethgraph.errors import EthgraphError
 from ethgraph.graph.adjacency_sort import EDGE, NODE_BITS, Pairs, sorted_parts
+from ethgraph.graph.columns import mapped
 from ethgraph.graph.compiled import kernel
 from ethgraph.graph.edge_types import SLOTS, EdgeType
 
@@ -59,9 +60,7 @@ class Graph:
             manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
             nodes = manifest["nodes"]
             lengths = {"offsets": nodes + 1, "edges": manifest["edges"], "totals": nodes}
-            arrays = {
-                name: _mapped(folder / f"{name}.bin", row, lengths[name]) for name, row in _ROWS.items()
-            }
+            arrays = {name: mapped(folder / f"{name}.bin", row, lengths[name]) for name, row in _ROWS.items()}
             return cls(manifest["contracts"], nodes, **arrays)
         except (OSError, ValueError, KeyError) as error:
             raise EthgraphError(f"The graph in {folder} cannot be read ({error}): build it again.") from error
@@ -137,10 +136,6 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     # To numba a writable array is another type, which would be compiled a second time.
     array.flags.writeable = False
     return array
-
-
-def _mapped(path: Path, row: np.dtype, length: int) -> np.ndarray:
-    return np.asarray(np.memmap(path, row, "r", shape=(length,))) if length else _read_only(np.empty(0, row))
 
 
 @kernel

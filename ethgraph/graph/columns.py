@@ -1,5 +1,6 @@
 """Tables kept as one raw file a column, written in chunks and read through memory maps."""
 
+import mmap
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
@@ -44,7 +45,7 @@ class Columns:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        return cls(**{name: _mapped(folder / name, type_) for name, type_ in cls.types().items()})
+        return cls(**{name: mapped(folder / name, type_) for name, type_ in cls.types().items()})
 
     def take(self, rows: slice | np.ndarray) -> dict[str, np.ndarray]:
         return {field.name: getattr(self, field.name)[rows] for field in fields(self)}
@@ -53,5 +54,17 @@ class Columns:
         return len(getattr(self, fields(self)[0].name))
 
 
-def _mapped(path: Path, type_: np.dtype) -> np.ndarray:
-    return np.asarray(np.memmap(path, type_, "r")) if path.stat().st_size else np.empty(0, type_)
+def mapped(path: Path, row: np.dtype, length: int | None = None) -> np.ndarray:
+    """The file's rows, read-only. To numba a writable array is another type, which it would compile anew."""
+    if length == 0 or (length is None and not path.stat().st_size):
+        return np.frombuffer(b"", row)
+    return np.asarray(np.memmap(path, row, "r", shape=None if length is None else (length,)))
+
+
+def release(*arrays: Any) -> None:
+    """Gives back the memory of arrays that are mapped. What is read again comes from the system's cache."""
+    for owner in arrays:
+        while isinstance(owner, np.ndarray):
+            owner = owner.base
+        if isinstance(owner, mmap.mmap):
+            owner.madvise(mmap.MADV_DONTNEED)

@@ -72,3 +72,33 @@ class PeriodSelectors(Columns):
     log_nonce: Real
     position: Real
     """The mean index in the block."""
+
+
+@dataclass(frozen=True)
+class PeriodEvents(Columns):
+    """Logs: one row for each period, node, topic and number of topics, in that order."""
+
+    node: Node
+    topic: Selector
+    """The first seven bytes of the first topic, or -1 for none."""
+    topics: Count
+    emitted: Count
+    caused: Count
+    """The logs of transactions that were sent to the node."""
+
+
+@dataclass(frozen=True)
+class PeriodCallouts(Columns):
+    """The functions that contracts called: one row for each period, caller and selector, in that order."""
+
+    node: Node
+    selector: Selector
+    calls: Count
+
+
+@dataclass(frozen=True)
+class PeriodSenders(Columns):
+    """One row for each period and wallet whose nonce is known, in that order."""
+
+    node: Node
+    max_nonce: Count

@@ -9,7 +9,8 @@ import pyarrow as pa
 from ethgraph import database
 from ethgraph.database import Connection
 from ethgraph.graph.columns import Chunk
-from ethgraph.graph.snapshot import CHUNK_ROWS, Parts, Snapshot, write
+from ethgraph.graph.parts import BY_NODE, BY_PERIOD, CHUNK_ROWS, UNDATED, Parts, write
+from ethgraph.graph.snapshot import Snapshot
 from ethgraph.graph.tables import Nodes
 from ethgraph.home import Home
 from ethgraph.progress import working
@@ -36,12 +37,10 @@ def build_snapshot(home: Home, db: Connection, window: Window, folder: Path) -> 
             accounts=Nodes.open(scratch / "accounts"),
             order=np.arange(len(ids), dtype=np.int32),
             ids=ids,
-            pairs=by_period("pairs"),
-            selectors=by_period("selectors"),
-            labels=table("labels"),
-            creations=table("creations"),
-            code=table("code"),
-            signatures=table("signatures"),
+            thin=window.thin,
+            chain=home.chain,
+            **{name: by_period(name) for name in ("pairs", *BY_PERIOD)},
+            **{name: table(name) for name in (*BY_NODE, *UNDATED)},
         )
         write(parts, home.period_length, folder)
     return Snapshot(folder)

@@ -19,11 +19,9 @@ FORMAT = 2
 def writer(home: Home) -> Iterator[Connection]:
     """Waits for its turn, then opens the warehouse in today's format."""
     with home.locks.writer():
-        if not home.warehouse_file.exists():
-            if ledger.warehouse_was_made(home):
-                raise LostStoreError(home.warehouse_file, "is missing")
+        if not home.warehouse_file.exists() and not ledger.warehouse_was_made(home):
             _create(home)
-        with _opened(home) as (db, found):
+        with opened(home) as (db, found):
             _upgrade(home, db, found)
             _refuse_changed_settings(home, db)
             _define_macros(home, db)
@@ -38,27 +36,36 @@ def writer(home: Home) -> Iterator[Connection]:
 
 
 @contextmanager
-def _opened(home: Home) -> Iterator[tuple[Connection, int]]:
-    """With its format. DuckDB would notice a file that is cut short only on reading past its end."""
-    path = home.warehouse_file
+def opened(home: Home, *, read_only: bool = False) -> Iterator[tuple[Connection, int]]:
+    """The warehouse as it is, with its format, for a caller that holds the writer's lock."""
+    if not (path := home.warehouse_file).exists():
+        raise LostStoreError(path, "is missing")
     with ExitStack() as stack:
         try:
-            db = stack.enter_context(database.connect(home, path))
+            db = stack.enter_context(database.connect(home, path, read_only=read_only))
             ((found,),) = db.execute("SELECT format FROM home").fetchall()
             ((used,),) = db.execute("SELECT used_blocks * block_size FROM pragma_database_size()").fetchall()
         except (duckdb.IOException, duckdb.CatalogException, duckdb.SerializationException) as error:
             if one_line(error) or "Could not set lock" in str(error):
                 raise
             raise LostStoreError(path, f"is damaged ({str(error).splitlines()[0]})") from None
-        if path.stat().st_size < used:
+        if path.stat().st_size < used:  # DuckDB would notice only on reading past the end
             raise LostStoreError(path, "is cut short")
         yield db, found
 
 
-@contextmanager
-def writer_lock(home: Home) -> Iterator[None]:
+def forget_periods(home: Home) -> None:
+    """Empties all that is kept by period, if it was loaded under another length of period than today's."""
     with home.locks.writer():
-        yield
+        if not ledger.warehouse_was_made(home):
+            return
+        with opened(home) as (db, found):
+            _upgrade(home, db, found)
+            if db.execute("FROM home WHERE period <> ?", [home.settings.period]).fetchall():
+                with database.transaction(db):
+                    for (table,) in database.run(db, "warehouse/forget_periods").fetchall():
+                        db.execute(f"DELETE FROM {table}")
+            _mirror_ledger(home, db)
 
 
 def _create(home: Home) -> None:
@@ -99,9 +106,11 @@ def _refuse_changed_settings(home: Home, db: Connection) -> None:
     for loaded in db.execute("SELECT period, source, chain FROM home WHERE EXISTS (FROM loads)").fetchall():
         for (name, value), was in zip(current.items(), loaded, strict=True):
             if value != was:
+                can_change = name == "period" and home.settings.source.kind == "files"
+                cure = f"run `ethgraph period {value}`" if can_change else "make a new home"
                 raise EthgraphError(
                     f'{name} is now "{value}", but this home was loaded with "{was}"; '
-                    f"set it back in {home.settings_file}, or make a new home"
+                    f"set it back in {home.settings_file}, or {cure}"
                 )
 
 

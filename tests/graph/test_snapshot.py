@@ -9,7 +9,19 @@ from ethgraph.graph.tables import NEVER, NO_DATA
 from ethgraph.home import Home
 from ethgraph.pipeline import labels
 from ethgraph.pipeline.setup import init
-from tests.chain import ETH, address, call, contract, day, load_days, transaction
+from tests.chain import (
+    ETH,
+    TRANSFER,
+    address,
+    call,
+    contract,
+    day,
+    load_days,
+    log,
+    trace,
+    transaction,
+    transfer,
+)
 from tests.simulated import simulated_home, snapshot_of
 
 DAYS = {
@@ -88,10 +100,48 @@ def test_cutting_a_snapshot_equals_building_it_at_that_time(tmp_path):
 
     assert len(earlier.nodes) < len(whole.nodes)
     assert (whole.nodes.address[node_of >= 0] == earlier.nodes.address[node_of[node_of >= 0]]).all()
-    for table in ("nodes", "pairs", "selectors", "graph"):
+    for table in ("nodes", "pairs", "selectors", "events", "callouts", "senders", "graph"):
         assert files(earlier.folder / table) == files(built.folder / table)
-    for table in ("labels", "creations", "code", "signatures"):
+    for table in ("labels", "creations", "code", "signatures", "event_signatures", "delegations"):
         assert getattr(earlier, table) == getattr(built, table)
+
+
+def test_what_contracts_emit_cause_and_call_is_as_of_the_snapshots_time(home, tmp_path):
+    days = {
+        0: [
+            call("amy", "proxy", transaction_key=1, nonce=4),
+            call("amy", "proxy", nonce=7),
+            trace("proxy", "logic", call_type="delegatecall", input="0x12345678"),
+            transfer("token", "amy", "zed", transaction_key=1),
+        ],
+        1: [
+            call("amy", "proxy", nonce=8),
+            trace("proxy", "new logic", call_type="delegatecall"),
+            log("token"),
+            log("late", TRANSFER),
+        ],
+    }
+    load_days(home, days)
+    whole = snapshot_of(home, tmp_path / "whole")
+    assert (len(whole.events), whole.delegations.num_rows, whole.offsets["senders"]) == (4, 2, [0, 1, 2])
+
+    for snapshot in (
+        snapshot_of(home, tmp_path / "built", as_of=day(0).end),
+        whole.before(day(0).end, tmp_path / "cut")[0],
+    ):
+        assert names(snapshot, range(len(snapshot.nodes))) == ["logic", "proxy", "token", "amy"]
+        rows = {
+            name: [*zip(*vars(getattr(snapshot, name)).values(), strict=True)]
+            for name in ("events", "callouts", "senders")
+        }
+        assert rows == {
+            "events": [(1, 0xDDF252AD1BE2C8, 3, 0, 1), (2, 0xDDF252AD1BE2C8, 3, 1, 0)],
+            "callouts": [(1, 0x12345678, 1)],
+            "senders": [(3, 7)],
+        }
+        assert snapshot.delegations.select(["node", "implementation"]).to_pylist() == [
+            {"node": 1, "implementation": 0}
+        ]
 
 
 def test_a_truncated_snapshot_is_refused_by_name(home, tmp_path):

@@ -1,0 +1,170 @@
+"""Writing a snapshot from its parts."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ethgraph.chain import ETHEREUM, Chain
+from ethgraph.formats import write_manifest
+from ethgraph.graph.adjacency import Pairs, build_graph
+from ethgraph.graph.columns import Chunk, Columns
+from ethgraph.graph.tables import (
+    NEVER,
+    Nodes,
+    PeriodCallouts,
+    PeriodEvents,
+    PeriodPairs,
+    PeriodSelectors,
+    PeriodSenders,
+)
+from ethgraph.periods import Period
+
+FORMAT = 2
+CHUNK_ROWS = 1 << 21
+BY_NODE = ("labels", "creations", "code", "delegations")
+# The tables kept by period, but for the pairs, and the columns that order a node's rows.
+BY_PERIOD: dict[str, tuple[type[Columns], tuple[str, ...]]] = {
+    "selectors": (PeriodSelectors, ("internal", "selector")),
+    "events": (PeriodEvents, ("topic", "topics")),
+    "callouts": (PeriodCallouts, ("selector",)),
+    "senders": (PeriodSenders, ()),
+}
+UNDATED = ("wallet_labels", "signatures", "event_signatures", "usages")
+
+
+def _none(**columns: pa.DataType) -> Callable[[], pa.Table]:
+    return lambda: pa.schema(columns).empty_table()
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What a snapshot is written from. Accounts are named by ids, which `write` turns into nodes."""
+
+    as_of: datetime
+    periods: list[Period]
+    accounts: Nodes
+    """In any order, with evidence that may be later than `as_of`."""
+    order: np.ndarray
+    """The rows of `accounts` that become nodes, in order of address."""
+    ids: np.ndarray
+    """The id of each row of `accounts`."""
+    pairs: Iterable[Chunk]
+    """A chunk for each period."""
+    selectors: Iterable[Chunk]
+    labels: pa.Table
+    creations: pa.Table
+    code: pa.Table
+    signatures: pa.Table
+    events: Iterable[Chunk] = ()
+    callouts: Iterable[Chunk] = ()
+    senders: Iterable[Chunk] = ()
+    delegations: pa.Table = field(
+        default_factory=_none(node=pa.int32(), at=pa.int64(), implementation=pa.int32())
+    )
+    wallet_labels: pa.Table = field(default_factory=_none(node=pa.int32(), wallet_kind=pa.string()))
+    event_signatures: pa.Table = field(default_factory=_none(topic=pa.int64(), signature=pa.string()))
+    usages: pa.Table = field(default_factory=_none(usage=pa.string(), category=pa.string()))
+    thin: Collection[Period] = ()
+    chain: Chain = ETHEREUM
+
+
+def write(parts: Parts, period_length: timedelta, folder: Path) -> np.ndarray:
+    """Writes a snapshot to `folder`. Returns the node of each id, or -1."""
+    folder.mkdir(parents=True, exist_ok=True)
+    as_of = int(parts.as_of.timestamp())
+    has_code = (parts.accounts.contract_since < as_of)[parts.order]
+    is_contract = has_code & (parts.accounts.wallet_since >= as_of)[parts.order]
+    ranks = np.concatenate([np.flatnonzero(is_contract), np.flatnonzero(~is_contract)], dtype=np.int32)
+    rows, has_code, contracts = parts.order[ranks], has_code[ranks], int(is_contract.sum())
+    node_of = np.full(int(parts.ids.max(initial=-1)) + 1, -1, np.int32)
+    node_of[parts.ids[rows]] = np.arange(len(rows), dtype=np.int32)
+    has_code = np.append(has_code, False)  # so that node -1 has none
+
+    Nodes.write(folder / "nodes", _node_chunks(parts.accounts, rows, ranks, as_of))
+    offsets = {
+        "pairs": PeriodPairs.write(folder / "pairs", (_pair_chunk(chunk, node_of) for chunk in parts.pairs))
+    }
+    is_node = np.append(np.ones(len(rows), bool), False)
+    for name, (columns, keys) in BY_PERIOD.items():
+        kept = is_node if name == "senders" else has_code
+        found = columns.write(
+            folder / name, (_chunk(each, keys, node_of, kept) for each in getattr(parts, name))
+        )
+        offsets[name] = found + found[-1:] * (len(parts.periods) + 1 - len(found))
+    tables = {name: _by_node(getattr(parts, name), node_of, has_code, as_of) for name in BY_NODE}
+    implementations = pa.array(node_of[tables["delegations"]["implementation"].to_numpy()])
+    tables["delegations"] = (
+        tables["delegations"]
+        .set_column(2, "implementation", implementations)
+        .sort_by([(name, "ascending") for name in ("node", "at", "implementation")])
+    )
+    tables["wallet_labels"] = _by_node(parts.wallet_labels, node_of, is_node, as_of)
+    selectors = (
+        PeriodSelectors.open(folder / "selectors").selector,
+        PeriodCallouts.open(folder / "callouts").selector,
+        pc.list_flatten(tables["code"]["selectors"]),
+    )
+    known = pa.concat_arrays([pc.unique(each) for each in selectors])
+    tables["signatures"] = parts.signatures.filter(pc.is_in(parts.signatures["selector"], known))
+    topics = pc.unique(PeriodEvents.open(folder / "events").topic)
+    tables["event_signatures"] = parts.event_signatures.filter(
+        pc.is_in(parts.event_signatures["topic"], topics)
+    )
+    tables["usages"] = parts.usages
+    for name, table in tables.items():
+        pq.write_table(table, folder / f"{name}.parquet")
+
+    pairs = PeriodPairs.open(folder / "pairs")
+    edges = Pairs(pairs.sender, pairs.recipient, pairs.internal, pairs.count, pairs.eth)
+    (folder / "graph").mkdir()
+    build_graph(edges, contracts, len(rows), folder / "graph")
+    write_manifest(
+        folder,
+        FORMAT,
+        as_of=parts.as_of.isoformat(),
+        period_seconds=period_length.total_seconds(),
+        periods=[period.start.isoformat() for period in parts.periods],
+        contracts=contracts,
+        thin=[period.start.isoformat() for period in sorted(parts.thin)],
+        chain=parts.chain.key,
+        offsets=offsets,
+    )
+    return node_of
+
+
+def _node_chunks(accounts: Nodes, rows: np.ndarray, ranks: np.ndarray, as_of: int) -> Iterator[Chunk]:
+    for start in range(0, len(rows), CHUNK_ROWS):
+        chunk = accounts.take(rows[start : start + CHUNK_ROWS])
+        chunk["rank"] = ranks[start : start + CHUNK_ROWS]
+        for name in ("wallet_since", "contract_since"):
+            chunk[name][chunk[name] >= as_of] = NEVER
+        yield chunk
+
+
+def _pair_chunk(chunk: Chunk, node_of: np.ndarray) -> Chunk:
+    ends = {name: node_of[chunk[name]] for name in ("sender", "recipient")}
+    key = (ends["sender"].astype(np.int64) << 32) | (ends["recipient"].astype(np.int64) << 1)
+    order = np.argsort(key | chunk["internal"])
+    return {name: column[order] for name, column in {**chunk, **ends}.items()}
+
+
+def _chunk(chunk: Chunk, keys: tuple[str, ...], node_of: np.ndarray, wanted: np.ndarray) -> Chunk:
+    node = node_of[chunk["node"]]
+    kept = np.flatnonzero(wanted[node])
+    order = kept[np.lexsort((*(chunk[key][kept] for key in reversed(keys)), node[kept]))]
+    return {name: column[order] for name, column in {**chunk, "node": node}.items()}
+
+
+def _by_node(table: pa.Table, node_of: np.ndarray, wanted: np.ndarray, as_of: int) -> pa.Table:
+    node = node_of[table["node"].to_numpy()]
+    kept = wanted[node]
+    if "at" in table.column_names:
+        kept &= table["at"].to_numpy() < as_of
+    # The sort is stable, so each node's rows stay in order of time.
+    return table.set_column(0, "node", pa.array(node)).filter(pa.array(kept)).sort_by("node")

@@ -1,0 +1,1 @@
+SELECT id AS node, selector, calls FROM callouts WHERE period_start = $start;

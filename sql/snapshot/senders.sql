@@ -1,0 +1,4 @@
+SELECT from_id AS node, least(max(max_nonce), 4294967295)::UINTEGER AS max_nonce
+FROM pairs
+WHERE period_start = $start AND max_nonce >= 0 AND deposits = 0
+GROUP BY from_id;

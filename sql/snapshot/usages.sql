@@ -1,0 +1,1 @@
+SELECT '' AS usage, '' AS category WHERE false;

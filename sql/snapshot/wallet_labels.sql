@@ -1,0 +1,1 @@
+SELECT 0 AS node, '' AS wallet_kind WHERE false;
