@@ -4,22 +4,27 @@ from datetime import UTC, datetime, timedelta
 import duckdb
 import pytest
 
+from ethgraph.chain import ETHEREUM
 from ethgraph.errors import NotReadyError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
+from ethgraph.pipeline.ingest import ingest
 from ethgraph.sources import simulator
 from ethgraph.sources.source import open_source
+from ethgraph.state import ledger
 from ethgraph.state.ledger import Load
 from ethgraph.taxonomy import CATEGORIES
+from tests.simulated import simulated_home
 
 DAY = timedelta(days=1)
 FIRST = Period(datetime(2024, 3, 1, tzinfo=UTC), DAY)
 SECOND = Period(FIRST.end, DAY)
 
 
-def simulated(folder, settings="", period="day", source=""):
+def simulated(folder, settings="", period="day", source="", on="ethereum"):
     folder.mkdir(exist_ok=True)
-    text = f'period = "{period}"\n[source]\nkind = "simulator"\n{source}\n[simulator]\n{settings}\n'
+    text = f'chain = "{on}"\nperiod = "{period}"\n'
+    text += f'[source]\nkind = "simulator"\n{source}\n[simulator]\n{settings}\n'
     (folder / "ethgraph.toml").write_text(text)
     return Home(folder)
 
@@ -48,11 +53,13 @@ def test_a_period_depends_on_the_seed_and_on_nothing_that_was_asked_before(chain
 
 
 def test_blocks_fill_the_period_and_declare_their_transactions(ask):
-    assert ask("SELECT count(*), max(number) - min(number), min(epoch(timestamp)) FROM blocks") == (
-        7200,
-        7199,
-        FIRST.start.timestamp(),
+    count, first, last, start, end = ask(
+        "SELECT count(*), min(number), max(number), min(epoch(timestamp)), max(epoch(timestamp)) FROM blocks"
     )
+    assert 7100 < count == last - first + 1 <= 7200
+    assert ETHEREUM.made(first, FIRST.start) and ETHEREUM.made(last, FIRST.end)
+    assert 0 <= start - FIRST.start.timestamp() <= 13 and 0 < FIRST.end.timestamp() - end <= 13
+    assert ask("SELECT min(block_number) FROM next_day")[0] > last
     assert ask("""
         SELECT count(*) FROM blocks
         WHERE transaction_count <> (SELECT count(*) FROM transactions WHERE block_number = number)
@@ -79,6 +86,47 @@ def test_contracts_are_made_directly_and_by_factories_and_each_has_a_row(ask):
         FROM traces LEFT JOIN contracts ON address = to_address WHERE trace_type = 'create'
     """)
     assert direct > 0 and by_factory > 0 and rows == direct + by_factory
+
+
+def test_logs_are_numbered_in_their_block_and_fit_their_emitters(ask):
+    assert ask("""
+        SELECT bool_and(logs = numbered) FROM (
+            SELECT count(DISTINCT log_index) AS logs, max(log_index) + 1 AS numbered FROM logs
+            GROUP BY block_number
+        )
+    """) == (True,)
+    assert ask("SELECT min(receipt_status) FROM logs JOIN transactions ON transaction_hash = hash") == (1,)
+    commonest = (
+        "SELECT mode(category) FROM logs JOIN labels USING (address) WHERE topics[1] LIKE '{}%' AND {}"
+    )
+    assert ask(commonest.format("0xd78ad95f", "true")) == ("exchanges",)  # Swap
+    assert ask(commonest.format("0xddf252ad", "len(topics) = 4")) == ("collectibles",)
+    assert ask(commonest.format("0xc3d58168", "len(topics) = 4")) == ("games",)
+
+
+def test_a_base_day_keeps_bases_clock_and_opens_blocks_with_a_system_transaction(tmp_path):
+    db = duckdb.connect()
+    for name, table in vars(simulator.raw_period(simulated(tmp_path, on="base"), FIRST)).items():
+        db.register(name, table)
+    clock = "SELECT count(*), bool_and(epoch(timestamp) = 1686789347 + 2 * number) FROM blocks"
+    assert db.execute(clock).fetchone() == (43_200, True)
+    assert db.execute("""
+        SELECT
+            bool_and((transaction_index = 0) = (from_address LIKE '0xdeaddead%0001')),
+            count(*) FILTER (transaction_type = 126 AND transaction_index > 0) > 0,
+            count(*) = (SELECT sum(transaction_count) FROM blocks),
+            count(DISTINCT hash) = (SELECT count(*) FROM traces WHERE trace_address IS NULL)
+        FROM transactions
+    """).fetchone() == (True, True, True, True)
+
+
+def test_logs_are_loaded_once_the_setting_is_on(tmp_path, ask):
+    home = simulated_home(tmp_path, "day", loaded=False, source={"logs": False})
+    ingest(home, [FIRST])
+    assert ledger.loads(home)[FIRST].logs is None
+    home.settings_file.write_text(home.settings_file.read_text().replace("\nlogs = false", "\nlogs = true"))
+    assert ingest(Home(home.root), [FIRST]) == [FIRST]
+    assert (ledger.loads(home)[FIRST].logs,) == ask("SELECT count(*) FROM logs")
 
 
 def test_a_few_contracts_take_many_calls_and_only_some_are_labelled(ask):

@@ -20,9 +20,9 @@ import pyarrow.parquet as pq
 from ethgraph import buckets, database
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError, one_line
+from ethgraph.evm import created_address
 from ethgraph.home import Home
 from ethgraph.periods import Period
-from ethgraph.sources.landing.mainnet import created_address
 from ethgraph.sources.parquet.columns import COLUMNS, TIME, copied, is_rounded, is_usual, sql_of
 from ethgraph.sources.parquet.location import File, Location
 

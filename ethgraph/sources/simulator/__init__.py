@@ -13,7 +13,7 @@ from ethgraph.database import connect, run
 from ethgraph.errors import NotReadyError
 from ethgraph.home import Home
 from ethgraph.periods import Period
-from ethgraph.sources.extract import aggregate
+from ethgraph.sources.extract import aggregate, aggregate_logs
 from ethgraph.sources.simulator.tables import RawPeriod, simulate
 from ethgraph.sources.simulator.world import World
 from ethgraph.state.ledger import Load
@@ -31,7 +31,7 @@ class Simulator:
         settings, length = self.home.settings, self.home.period_length
         end = Period.containing(self._end() or periods.now(), length).start
         start = _time(settings.source.start) or end - DEFAULT_SPAN[settings.period] * length
-        return periods.between(start, end, length)
+        return periods.between(max(start, self.home.chain.clock.genesis), end, length)
 
     def unsettled(self, loads: Mapping[Period, Load]) -> list[Period]:
         """The periods of a chain with another seed or size, which must not mix with this one."""
@@ -42,24 +42,26 @@ class Simulator:
         end = self._end()
         if end is None and period.end > periods.now():
             raise NotReadyError(f"the simulated period {period} is not over yet; try again after it ends")
-        return self._chain() if end is None or period.end <= end else None
+        held = self.home.chain.clock.genesis < period.end <= (end or period.end)
+        return self._chain() if held else None
 
     def extract(self, period: Period, version: str, target: Path) -> Extract:
-        started_at = periods.now()
-        raw = raw_period(self.home, period)
+        started_at, chain, with_logs = periods.now(), self.home.chain, self.home.settings.source.logs
+        raw = simulate(World(self.home.settings.simulator), chain, period, with_logs=with_logs)
         with connect(self.home) as db:
-            for name in ("transactions", "traces", "contracts"):
+            for name in ("transactions", "traces", "contracts", "logs"):
                 db.register(f"simulated_{name}", getattr(raw, name))
             run(db, "simulator/relations")
-            addresses = aggregate(db, target, period.length)
-        return Extract(period, target, addresses, "simulator", version, started_at, complete=True, exact=True)
+            addresses = aggregate(db, target, period.length, chain)
+            logs = aggregate_logs(db, target, period.length, chain) if with_logs else None
+        return Extract(period, target, addresses, "simulator", version, started_at, True, True, logs=logs)
 
     def _end(self) -> datetime | None:
         return _time(self.home.settings.simulator.end)
 
     def _chain(self) -> str:
         shape = self.home.settings.simulator.model_dump_json(exclude={"end", "labelled"})
-        return hashlib.sha256(shape.encode()).hexdigest()[:16]
+        return hashlib.sha256(shape.encode()).hexdigest()[:16] + "+logs" * self.home.settings.source.logs
 
 
 def open_source(home: Home) -> Simulator:
@@ -67,12 +69,12 @@ def open_source(home: Home) -> Simulator:
 
 
 def raw_period(home: Home, period: Period) -> RawPeriod:
-    """The period's blocks, transactions, traces and contracts, with BigQuery's column names."""
-    return simulate(World(home.settings.simulator), period)
+    """The period's blocks, transactions, traces, contracts and logs, with BigQuery's column names."""
+    return simulate(World(home.settings.simulator), home.chain, period)
 
 
 def labels(home: Home) -> pa.Table:
-    """`address, category, dapp, name` for the standing contracts of the labelled dapps."""
+    """`address, category, usage, dapp, name` for the standing contracts of the labelled dapps."""
     return World(home.settings.simulator).labels()
 
 

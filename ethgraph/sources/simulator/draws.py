@@ -32,15 +32,25 @@ def choose(weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
     return np.searchsorted(totals / totals[-1], draws, side="right")
 
 
-def hex_text(size: int, *keys: ArrayLike) -> pa.Array:
-    """`size` random bytes for each combination of keys, as 0x text."""
+def random_bytes(size: int, *keys: ArrayLike) -> np.ndarray:
+    """A row of `size` bytes for each combination of keys."""
     bits = mix(*keys)
     words = np.stack([mix(bits, word) for word in range(-(-size // 8))], axis=1).astype("<u8")
-    text = np.empty((len(bits), size + 1), np.uint16)
+    return words.view(np.uint8)[:, :size]
+
+
+def as_hex(rows: np.ndarray) -> pa.Array:
+    """Each row of bytes as 0x text."""
+    count, size = rows.shape
+    text = np.empty((count, size + 1), np.uint16)
     text[:, 0] = np.frombuffer(b"0x", np.uint16)[0]
-    text[:, 1:] = _HEX[words.view(np.uint8)[:, :size]]
-    offsets = np.arange(len(bits) + 1, dtype=np.int32) * np.int32(2 * size + 2)
-    return pa.StringArray.from_buffers(len(bits), pa.py_buffer(offsets), pa.py_buffer(text))
+    text[:, 1:] = _HEX[rows]
+    offsets = np.arange(count + 1, dtype=np.int32) * np.int32(2 * size + 2)
+    return pa.StringArray.from_buffers(count, pa.py_buffer(offsets), pa.py_buffer(text))
+
+
+def hex_text(size: int, *keys: ArrayLike) -> pa.Array:
+    return as_hex(random_bytes(size, *keys))
 
 
 def positions(counts: np.ndarray) -> np.ndarray:

@@ -7,13 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ethgraph.chain import Chain
 from ethgraph.periods import EPOCH, Period
+from ethgraph.sources.simulator import logs
 from ethgraph.sources.simulator.activity import CALL_TYPES, CREATE, TRANSFER_GAS, Activity, Calls
 from ethgraph.sources.simulator.draws import below, hex_text, positions
 from ethgraph.sources.simulator.world import FUNCTIONS, World
 
-BLOCK_SECONDS = 12
 _BYTECODE = "0x6080604052"
+USUAL_TYPE = 2
+# On layer 2, one plain transfer in this many is a deposit from layer 1.
+DEPOSIT_EVERY = 100
 
 
 @dataclass(frozen=True)
@@ -22,25 +26,28 @@ class RawPeriod:
     transactions: pa.Table
     traces: pa.Table
     contracts: pa.Table
+    logs: pa.Table
 
 
-def simulate(world: World, period: Period) -> RawPeriod:
+def simulate(world: World, chain: Chain, period: Period, *, with_logs: bool = True) -> RawPeriod:
     index = (period.start - EPOCH) // period.length
     activity = Activity(world, index)
     calls, random, seed = activity.transactions, activity.random, world.settings.seed
     count = len(calls)
 
-    numbers = np.arange(*(int(time.timestamp()) // BLOCK_SECONDS for time in (period.start, period.end)))
+    numbers, seconds = _blocks(chain, period)
     sizes = random.multinomial(count, np.full(len(numbers), 1 / len(numbers)))
     block = np.repeat(np.arange(len(numbers)), sizes)
+    # A system transaction opens each block. Those of empty blocks would swamp a small chain.
+    opened = (sizes > 0) & bool(chain.system_senders)
     blocks = pa.table(
         {
-            "timestamp": pa.array(numbers * BLOCK_SECONDS * 1_000_000, pa.timestamp("us", "UTC")),
+            "timestamp": pa.array(seconds * 1_000_000, pa.timestamp("us", "UTC")),
             "number": numbers,
             "hash": hex_text(32, seed, numbers),
             "parent_hash": hex_text(32, seed, numbers - 1),
             "gas_used": np.bincount(block, calls.gas_used, len(numbers)).astype(np.int64),
-            "transaction_count": sizes,
+            "transaction_count": sizes + opened,
         }
     )
 
@@ -48,9 +55,12 @@ def simulate(world: World, period: Period) -> RawPeriod:
         return {f"block_{name}": blocks[name].take(block[rows]) for name in ("timestamp", "number", "hash")}
 
     creates = calls.call_type == CREATE
-    hashes, transaction_index = hex_text(32, seed, index, np.arange(count)), positions(sizes)
+    hashes, transaction_index = hex_text(32, seed, index, np.arange(count)), positions(sizes) + opened[block]
     plain = calls.gas_used == TRANSFER_GAS
     gas = np.where(plain, TRANSFER_GAS, calls.gas_used * random.uniform(1.1, 1.6, count)).astype(np.int64)
+    types = np.full(count, USUAL_TYPE)
+    if chain.deposit_types:
+        types[np.flatnonzero(plain)[::DEPOSIT_EVERY]] = chain.deposit_types[0]
     sent = _transfer(world, calls)
     transactions = pa.table(
         {
@@ -61,6 +71,7 @@ def simulate(world: World, period: Period) -> RawPeriod:
             "to_address": _only(sent["to_address"], ~creates),
             "gas": gas,
             "gas_price": (2e10 * random.lognormal(0.4 * np.sin(index / 5), 0.3, count)).astype(np.int64),
+            "transaction_type": types,
             "receipt_gas_used": calls.gas_used,
             "receipt_contract_address": _only(sent["to_address"], creates),
             "receipt_status": (~calls.failed).astype(np.int64),
@@ -114,7 +125,55 @@ def simulate(world: World, period: Period) -> RawPeriod:
             **placed(launches),
         }
     )
-    return RawPeriod(blocks, transactions, traces, contracts)
+    if opened.any():
+        first = placed((np.cumsum(sizes) - sizes)[opened])
+        transactions, traces = _with_system_calls(chain, seed, pa.table(first), transactions, traces)
+
+    rows, emitting = logs.emitters(activity) if with_logs else (launches[:0], calls.take(launches[:0]))
+    emitted = {
+        "log_index": positions(np.bincount(block[rows], minlength=1)),
+        "transaction_hash": pa.chunked_array(hashes.take(part) for part in np.array_split(rows, 4)),
+        "transaction_index": transaction_index[rows],
+        **dict(zip(("address", "topics", "data"), logs.contents(world, emitting).columns, strict=True)),
+        **placed(rows),
+    }
+    return RawPeriod(blocks, transactions, traces, contracts, pa.table(emitted))
+
+
+def _blocks(chain: Chain, period: Period) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers and Unix times of the period's blocks, at the even pace of the chain's clock."""
+    known = np.array([(milestone.block, milestone.seconds) for milestone in chain.clock.milestones])
+    known = np.vstack([known, known[-1] + 100 * (known[-1] - known[-2])])
+    start, end = (int(time.timestamp()) for time in (period.start, period.end))
+    first, after = np.ceil(np.interp([start, end], known[:, 1], known[:, 0]).round(3)).astype(np.int64)
+    numbers = np.arange(first, max(after, first + 1))
+    seconds = np.interp(numbers, known[:, 0], known[:, 1]).round().astype(np.int64)
+    return numbers, seconds.clip(start, end - 1)
+
+
+def _with_system_calls(
+    chain: Chain, seed: int, blocks: pa.Table, transactions: pa.Table, traces: pa.Table
+) -> tuple[pa.Table, pa.Table]:
+    """Adds the first transaction of each of these blocks, and its trace."""
+    hashes, system = hex_text(32, seed, 10, blocks["block_number"]), chain.system_senders[0]
+    values = (
+        dict.fromkeys(("from_address", "to_address"), system)
+        | dict.fromkeys(("value", "nonce", "transaction_index", "gas_price", "subtraces"), 0)
+        | dict.fromkeys(("gas", "gas_used", "receipt_gas_used"), 50_000)
+        | dict.fromkeys(("status", "receipt_status"), 1)
+        | dict.fromkeys(("trace_type", "call_type"), "call")
+        | {"input": "0x440a5e20", "transaction_type": (*chain.system_types, *chain.deposit_types)[0]}
+    )
+    own = {"hash": hashes, "transaction_hash": hashes} | {name: blocks[name] for name in blocks.column_names}
+
+    def extended(table: pa.Table) -> pa.Table:
+        columns = [
+            own.get(field.name) or pa.repeat(pa.scalar(values.get(field.name), field.type), len(blocks))
+            for field in table.schema
+        ]
+        return pa.concat_tables([table, pa.table(columns, schema=table.schema)])
+
+    return extended(transactions), extended(traces)
 
 
 def _transfer(world: World, calls: Calls) -> dict[str, pa.Array]:

@@ -94,6 +94,10 @@ class World:
         size = (self.settings.dapps - 1 - category) // len(CATEGORIES) + 1
         return ((size + 1.0) ** draws - 1).astype(np.int64) * len(CATEGORIES) + category
 
+    def dapp_at(self, accounts: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+        """The dapp of each standing contract."""
+        return np.where(accounts >> 58 == Kind.CONTRACT, (accounts >> 26) % 2**32, otherwise)
+
     def token(self, dapp: np.ndarray) -> np.ndarray:
         return account(Kind.CONTRACT, dapp, np.minimum(self.contracts[dapp] - 1, TOKEN))
 
@@ -116,10 +120,18 @@ class World:
         number = pa.array(dapp // len(CATEGORIES) + 1).cast(pa.string())
         name = pc.binary_join_element_wise("sim", category, number, "-")
         part = pa.array(["main", "token", "vault", "registry", "treasury"]).take(role)
+        own, token = (
+            pa.array(usages).take(self.category[dapp])
+            for usages in (
+                [each.usage for each in BEHAVIOURS],
+                ["fungible_tokens" if each.standard == 20 else "non_fungible_tokens" for each in BEHAVIOURS],
+            )
+        )
         return pa.table(
             {
                 "address": self.addresses(account(Kind.CONTRACT, dapp, role)),
                 "category": category,
+                "usage": pc.if_else(role == TOKEN, token, own),
                 "dapp": name,
                 "name": pc.binary_join_element_wise(name, part, " "),
             }
