@@ -32,7 +32,7 @@ SELECT (SELECT arg_max(address, users) FROM contract_categories), (SELECT min(wa
 """
 
 
-def write_export(folder: Path, size: str, seed: int) -> None:
+def write_export(folder: Path, size: str, seed: int, *, logs: bool = True) -> None:
     """A file for each table and day. The last day is apart, as it is the one that arrives."""
     chain = init(
         Home(folder / "chain"), "simulator", simulator=SIZES[size] | {"seed": seed, "internal_calls": 5}
@@ -40,7 +40,7 @@ def write_export(folder: Path, size: str, seed: int) -> None:
     for day in DAYS:
         place, raw = folder / ("newest" if day == DAYS[-1] else "export"), simulator.raw_period(chain, day)
         place.mkdir(exist_ok=True)
-        for name in ("transactions", "traces", "contracts"):
+        for name in ("transactions", "traces", "contracts", *["logs"] * logs):
             pq.write_table(getattr(raw, name), place / f"{name}-{day}.parquet")
     csv.write_csv(simulator.signatures(chain), folder / "export" / "signatures.csv")
     csv.write_csv(simulator.labels(chain), folder / "labels.csv")

@@ -1,10 +1,11 @@
 """Timing whole processes, and printing what a benchmark found."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 from ethgraph.home import Home
 
 WORK = Path(__file__).parents[1] / ".bench"
+DATA = Path(os.environ.get("ETHGRAPH_TEST_DATA", Path(__file__).parents[2] / "shared")) / "data"
 
 # A child's peak memory starts at its parent's, so a small process stands between.
 LAUNCHER = """
@@ -30,8 +32,8 @@ class Cost:
     peak_gb: float
 
 
-def measure(*command: object) -> Cost:
-    printed = subprocess.check_output([sys.executable, "-c", LAUNCHER, *map(str, command)])
+def measure(*command: object, environment: Mapping[str, str] | None = None) -> Cost:
+    printed = subprocess.check_output([sys.executable, "-c", LAUNCHER, *map(str, command)], env=environment)
     seconds, cpu_seconds, peak = map(float, printed.split())
     return Cost(seconds, cpu_seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9)
 

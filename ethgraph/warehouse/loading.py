@@ -41,7 +41,9 @@ def load(db: Connection, *extracts: Extract) -> int:
     return sum(row["transactions"] for row in rows)
 
 
-def add_logs(db: Connection, period: Period, logs: Path, version: str, bytes_billed: int = 0) -> bool:
+def add_logs(
+    db: Connection, period: Period, logs: Path, version: str, bytes_billed: int = 0, *, complete: bool = True
+) -> bool:
     """Adds staged logs to a period that was loaded without any. False if it is no longer such a one."""
     lacking = "SELECT source FROM loads WHERE period_start = ? AND logs IS NULL"
     if not (found := db.execute(lacking, [period.start.replace(tzinfo=None)]).fetchone()):
@@ -49,7 +51,7 @@ def add_logs(db: Connection, period: Period, logs: Path, version: str, bytes_bil
     with database.transaction(db):
         count, _ = _load_logs(db, [period], logs, found[0]).get(period.start, (0, None))
         facts = {"logs": count, "version": version, "bytes_billed": bytes_billed, "now": now()}
-        database.run(db, "warehouse/record_logs", start=period.start, **facts)
+        database.run(db, "warehouse/record_logs", start=period.start, complete=complete, **facts)
     return True
 
 
