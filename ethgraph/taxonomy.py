@@ -1,4 +1,4 @@
-"""The categories that a contract can have."""
+"""The answers that an address can have: a contract's usage and category, and a wallet's kind."""
 
 CATEGORIES = (
     "defi",
@@ -11,3 +11,46 @@ CATEGORIES = (
     "collectibles",
     "other",
 )
+
+# The ids of the Open Labels Initiative's `usage_category`, in its order, each with its category.
+USAGES = {
+    "trading": "other",
+    "cex": "other",
+    "dex": "exchanges",
+    "lending": "defi",
+    "derivative": "defi",
+    "staking": "defi",
+    "index": "defi",
+    "rwa": "defi",
+    "insurance": "defi",
+    "custody": "other",
+    "yield_vaults": "defi",
+    "nft_fi": "defi",
+    "nft_marketplace": "marketplace",
+    "non_fungible_tokens": "collectibles",
+    "community": "social",
+    "gambling": "gambling",
+    "prediction_markets": "gambling",
+    "gaming": "games",
+    "governance": "other",
+    "stablecoin": "other",
+    "fungible_tokens": "other",
+    "erc4337": "other",
+    "inscriptions": "other",
+    "oracle": "other",
+    "depin": "other",
+    "ai": "other",
+    "developer_tools": "other",
+    "identity": "other",
+    "privacy": "other",
+    "airdrop": "other",
+    "payments": "other",
+    "donation": "other",
+    "cybercrime": "high-risk",
+    "other": "other",
+    "cc_communication": "other",
+    "bridge": "other",
+    "settlement": "other",
+}
+
+WALLET_KINDS = ("exchange", "automated")

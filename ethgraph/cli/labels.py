@@ -44,14 +44,22 @@ def sync(force: bool) -> None:
 
 @commands.command("set")
 @click.argument("address")
-@click.argument("category")
+@click.argument("value")
+@click.option("--usage", is_flag=True, help="Take gambling or other as the usage, not the category.")
+@click.option("--dapp", help="The project that the address belongs to.")
+@click.option("--name", help="What to call the address.")
 @by_option
-def set_override(address: str, category: str, by: str | None) -> None:
-    """Override an address's category."""
+def set_override(
+    address: str, value: str, usage: bool, dapp: str | None, name: str | None, by: str | None
+) -> None:
+    """Override an address's usage or category with VALUE."""
     from ethgraph.pipeline import labels
 
-    override = labels.set_override(Home.find(), address, category, by or _login())
-    say(f"{override.address} is now {override.category}. The tables show it after the next publish.")
+    override = labels.set_override(
+        Home.find(), address, value, by or _login(), usage=usage or None, dapp=dapp, name=name
+    )
+    answer = f"{override.usage}, in the category {override.category}" if override.usage else override.category
+    say(f"{override.address} is now {answer}. The tables show it after the next publish.")
 
 
 @commands.command("unset")

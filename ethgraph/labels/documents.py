@@ -1,4 +1,4 @@
-"""Label files that are no tables, shown as tables: JSON keyed by address, and TagPacks in YAML."""
+"""Label files that are no tables, shown as tables: JSON keyed by address, token lists and TagPacks."""
 
 import json
 import re
@@ -11,16 +11,20 @@ import yaml
 from yaml.composer import Composer
 
 from ethgraph.errors import EthgraphError
-from ethgraph.labels.tags import as_tag
+from ethgraph.labels.tags import as_usage
 from ethgraph.tabular import Table, open_text
 from ethgraph.tabular.table import Row
-from ethgraph.taxonomy import CATEGORIES
+from ethgraph.taxonomy import CATEGORIES, USAGES
 
 MAX_JSON = 256 * 2**20
 MAX_YAML = 64 * 2**20
 MAX_TEXT = 256
 MAX_TAGS = 32
 """With these two, a YAML alias that is repeated a million times still costs little each time."""
+
+KEYED_JSON = re.compile(r'\{\s*("0[xX]|\}\s*$)')
+TOKEN_LIST = re.compile(r'\{((?!"address").)*?"tokens"\s*:\s*\[', re.DOTALL)
+_ANSWERS = {*map(as_usage, CATEGORIES), *USAGES}
 
 
 class NotLabelsError(EthgraphError):
@@ -39,22 +43,28 @@ class Entries(Table):
             yield number, [_cell(entry.get(key)) for key in keys]
 
 
-def is_keyed_json(path: Path) -> bool:
+def start_of(path: Path) -> str:
     with open_text(path) as text:
         text.reconfigure(errors="replace")  # type: ignore[attr-defined]  # it may be a workbook
-        return bool(re.match(r'\s*\{\s*("0[xX]|\}\s*$)', text.read(4096)))
+        return text.read(2**16).lstrip()
+
+
+def token_list(path: Path) -> Entries:
+    """Uniswap's format."""
+    tokens = _load_json(path).get("tokens")
+    if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
+        raise EthgraphError(f"{path} is no token list, as its tokens are not a list of objects; check it")
+    # A token without a chain must not pass for one of the home's.
+    entries = [token | {"chainId": token.get("chainId") or "unstated"} for token in tokens]
+    return Entries(path, ("address", "chainId", "name", "symbol", "decimals", "tags"), entries)
 
 
 def keyed_json(path: Path) -> Entries:
     """`{address: name}`, `{address: category}` or `{address: {name, labels}}`."""
-    try:
-        # As pairs, since a repeated address would else vanish.
-        pairs = json.loads(_whole(path, MAX_JSON), object_pairs_hook=tuple)
-    except (ValueError, RecursionError) as error:
-        raise EthgraphError(f"{path} is truncated or damaged JSON ({error}); download it again") from None
+    pairs = _load_json(path, object_pairs_hook=tuple)  # as pairs, since a repeated address would else vanish
     if not pairs:
         raise NotLabelsError(f"{path} has no labels")
-    categories = sum(isinstance(value, str) and as_tag(value) in CATEGORIES for _, value in pairs)
+    categories = sum(isinstance(value, str) and as_usage(value) in _ANSWERS for _, value in pairs)
     plain = "category" if 2 * categories > len(pairs) else "nameTag"
     entries = [
         (dict(value) if isinstance(value, tuple) else {plain: value}) | {"address": key}
@@ -94,6 +104,13 @@ def tagpack(path: Path, *, includes: bool) -> Entries:
         }
 
     return Entries(path, ("address", "currency", "label", "actor", "concepts"), list(map(entry, tags)))
+
+
+def _load_json(path: Path, **options: Any) -> Any:
+    try:
+        return json.loads(_whole(path, MAX_JSON), **options)
+    except (ValueError, RecursionError) as error:
+        raise EthgraphError(f"{path} is truncated or damaged JSON ({error}); download it again") from None
 
 
 class _Loader(Composer, yaml.CBaseLoader):
@@ -144,6 +161,6 @@ def _whole(path: Path, limit: int) -> str:
 def _cell(value: Any) -> str | None:
     if isinstance(value, list):
         return json.dumps([item[:MAX_TEXT] for item in value[:MAX_TAGS] if isinstance(item, str)])
-    if isinstance(value, str | int):  # A JSON escape can spell half a character, which UTF-8 cannot.
+    if isinstance(value, str | int | float):  # A JSON escape can spell half a character, which UTF-8 cannot.
         return str(value)[:MAX_TEXT].encode(errors="replace").decode()
     return None

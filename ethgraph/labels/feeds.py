@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 import pyarrow.parquet as pq
 
 from ethgraph import database
+from ethgraph.database import Connection
 from ethgraph.download import download, shown
 from ethgraph.errors import BudgetError, EthgraphError, PassingError
 from ethgraph.home import Home
@@ -86,9 +87,7 @@ class Sync:
             before = store.feeds(db, imported=False).get(SOURCIFY, 0)
             store.refuse_shrunk(rows, before, self._min_share, "signatures")
             seen = sourcify.seen(db, files)
-            with database.transaction(db):  # first, so that ending the feed always finds its signatures
-                store.record(db, SOURCIFY, rows)
-            self.changed |= signatures.replace(db, SOURCIFY, seen)
+            self._store_signatures(db, SOURCIFY, rows, seen)
         sourcify.prune_cache(self.home, files)
         self.report(f"{SOURCIFY}: {len(seen):,} signatures for the selectors in the loaded data")
 
@@ -96,7 +95,7 @@ class Sync:
         from ethgraph.sources import simulator
 
         labels = [
-            Label(OWN, bytes.fromhex(row["address"][2:]), row["category"], False, row["dapp"], row["name"])
+            Label(OWN, bytes.fromhex(row.pop("address")[2:]), row.pop("category"), False, **row)
             for row in simulator.labels(self.home).to_pylist()
         ]
         known = {(row["selector"], row["signature"]) for row in simulator.signatures(self.home).to_pylist()}
@@ -104,7 +103,15 @@ class Sync:
         with store.label_writer(self.home) as db:
             with database.transaction(db):
                 self._note(SIMULATOR, reading, store.replace(db, SIMULATOR, reading))
-            self.changed |= signatures.replace(db, SIMULATOR, known)
+            self._store_signatures(db, SIMULATOR, reading.rows, known)
+
+    def _store_signatures(self, db: Connection, name: str, rows: int, found: set[tuple[str, str]]) -> None:
+        changed = found != signatures.stored(db, name)
+        with database.transaction(db):  # first, so that ending the feed always finds its signatures
+            store.record(db, name, rows, changed=changed)
+        if changed:
+            signatures.replace(db, name, found)
+            self.changed = True
 
     def _note(self, name: str, reading: Reading, change: Change) -> None:
         self.changed |= any(change)

@@ -33,7 +33,7 @@ def import_files(home: Home, paths: Sequence[Path]) -> Imported:
                 unread.append(str(error))
     if not readings:
         cause = unread[0] if unread else f"no label files are in {', '.join(map(str, paths))}"
-        raise EthgraphError(f"{cause}; name a file that has addresses and their categories")
+        raise EthgraphError(f"{cause}; name a file that has addresses and their usages or categories")
     with store.label_writer(home) as db, working("Storing labels"), database.transaction(db):
         stored = {
             feed: (read, store.replace(db, feed, read, imported=True)) for feed, read in readings.items()

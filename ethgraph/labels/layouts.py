@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ethgraph.labels.tags import ETHERSCAN, GRAPHSENSE, OLI, OWN
+from ethgraph.labels.tags import ETHERSCAN, GRAPHSENSE, OLI, OWN, TOKEN_LIST
 
 Names = tuple[str, ...]
 """What a column may be called, as `column_key`s. The first that a file has is read."""
@@ -11,6 +11,7 @@ ADDRESS = ("address", "contractaddress", "contract", "addr", "ethaddress", "ethe
 CHAIN = ("chainid", "chain", "network", "blockchain")
 DAPP = ("dapp", "dappname", "project", "projectname", "protocol")
 NAME = ("name", "contractname", "nametag")
+SYMBOL = ("symbol", "tokensymbol")
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Layout:
     known_by: tuple[Names, ...]
     """A file has this layout if it has an address and one column of each of these."""
     tag: Names = ()
-    """Where there is none, the file's name or folder is the tag."""
+    """In an Etherscan list that has none, the file's name or folder is the tag."""
     dapp: Names = ()
     name: Names = ()
     chain: Names = CHAIN
@@ -28,7 +29,14 @@ class Layout:
     tag_id: Names = ()
     """The Open Labels Initiative's tables have a row for each tag: this names it, and `tag` is its value."""
     attester: Names = ()
-    is_wallet: Names = ()
+    is_wallet: Names = ("iseoa",)
+    usage: Names = ()
+    wallet_kind: Names = ()
+    symbol: Names = (*SYMBOL, "erc20symbol")
+    decimals: Names = ("decimals", "tokendecimals", "erc20decimals")
+    tag_origin: Names = ()
+    usage_origin: Names = ()
+    """Where these two say `model`, as in ethgraph's own exports, the answer is a guess and no label."""
 
     def matches(self, keys: frozenset[str]) -> bool:
         return all(keys.intersection(names) for names in (ADDRESS, *self.known_by))
@@ -37,8 +45,27 @@ class Layout:
 _CATEGORY = ("category", "dappcategory", "contractcategory", "categories")
 _LOOSE_CATEGORY = ("class", "type", "label", "tag")
 _TOKEN_NAME = ("tokenname", "name")
-_SYMBOL = ("symbol", "tokensymbol")
-_OLI_NAME = ("contractname", "name")
+_PLAIN_NAME = ("name", "contractname")
+_USAGE_ORIGIN = ("usageorigin", "origin")
+
+
+def _own(known_by: Names, tag: Names, name: Names = (*NAME, "label")) -> Layout:
+    return Layout(
+        "your own",
+        OWN,
+        (known_by,),
+        tag,
+        (*DAPP, "ownerproject"),
+        name,
+        usage=("usage", "usagecategory"),
+        wallet_kind=("walletkind",),
+        tag_origin=("categoryorigin", "origin"),
+        usage_origin=_USAGE_ORIGIN,
+    )
+
+
+# Only for a file with no other column, which might be a misspelt category.
+NAMES_ONLY = _own((*DAPP, *_PLAIN_NAME), ())
 
 TAGPACK = Layout(
     "a GraphSense TagPack",
@@ -61,42 +88,30 @@ KNOWN = (
         tag_id=("tagid",),
         attester=("attester",),
     ),
-    Layout("your own", OWN, (_CATEGORY,), _CATEGORY, DAPP, (*NAME, "label")),
+    _own(_CATEGORY, _CATEGORY),
+    _own(("usage", "walletkind"), ("class",)),
     Layout(
         "Open Labels Initiative",
         OLI,
         (("usagecategory", "ownerproject"),),
         ("usagecategory",),
         ("ownerproject",),
-        _OLI_NAME,
-        is_wallet=("iseoa",),
+        ("contractname", "name"),
+        tag_origin=_USAGE_ORIGIN,
     ),
-    Layout("eth-labels", ETHERSCAN, (("label",), _SYMBOL), ("label",), name=_TOKEN_NAME, tokens=True),
+    Layout("eth-labels", ETHERSCAN, (("label",), SYMBOL), ("label",), name=_TOKEN_NAME, tokens=True),
     Layout("eth-labels", ETHERSCAN, (("label",), ("nametag",)), ("label",), name=("nametag",)),
     Layout("etherscan-labels", ETHERSCAN, (("labels",),), ("labels",), name=NAME),
-    Layout("your own", OWN, (_LOOSE_CATEGORY,), _LOOSE_CATEGORY, DAPP, NAME),
-    Layout("an Etherscan token list", ETHERSCAN, (("tokenname", *_SYMBOL),), name=_TOKEN_NAME, tokens=True),
+    _own(_LOOSE_CATEGORY, _LOOSE_CATEGORY, NAME),
+    Layout(
+        "a token list", TOKEN_LIST, (CHAIN, SYMBOL, ("decimals",)), ("tags",), name=_TOKEN_NAME, tokens=True
+    ),
+    Layout("an Etherscan token list", ETHERSCAN, (("tokenname", *SYMBOL),), name=_TOKEN_NAME, tokens=True),
     Layout("an Etherscan list", ETHERSCAN, (("nametag",),), name=("nametag",)),
 )
 
-OTHER_EXPLORERS = frozenset(
-    {
-        *(
-            "arbiscan",
-            "arbitrum",
-            "avalanche",
-            "basescan",
-            "blastscan",
-            "bscscan",
-            "celo",
-            "celoscan",
-            "ftmscan",
-        ),
-        *("gnosis", "gnosisscan", "lineascan", "optimism", "polygonscan", "snowtrace", "worldscan"),
-    }
-)
-"""Folders in which etherscan-labels and the older eth-labels keep other chains' lists."""
-
 
 def layout_of(keys: frozenset[str]) -> Layout | None:
+    if NAMES_ONLY.matches(keys) and keys <= {"", *ADDRESS, *CHAIN, *DAPP, *_PLAIN_NAME}:
+        return NAMES_ONLY
     return next((layout for layout in KNOWN if layout.matches(keys)), None)

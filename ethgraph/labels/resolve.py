@@ -1,4 +1,4 @@
-"""The one category of each address: an override, else the label of the feed with the highest precedence."""
+"""What counts for each address: an override, else the label of the source with the highest precedence."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,24 +15,28 @@ OWN_PRECEDENCE = 100
 TOOL_PRECEDENCE = 50
 
 _PRECEDENCES = pa.schema({"feed": pa.string(), "precedence": pa.int64()})
-_OVERRIDES = pa.schema({"address": pa.binary(), "category": pa.string(), "who": pa.string()})
+_OVERRIDES = pa.schema(
+    {"address": pa.binary()} | dict.fromkeys(["category", "usage", "dapp", "name", "who"], pa.string())
+)
 
 
 def resolve(db: Connection, home: Home) -> None:
-    """Creates the TEMP table `resolved_labels(address, category, dapp, name, origin, feed, disagreement)`.
+    """Creates the TEMP tables `usages(usage, category)` and `resolved_labels`, with a row for each address.
 
-    Wallets are still in it: their type depends on the time that the caller asks about.
+    `origin` and `feed` say where its `category` is from, `usage_origin` and `usage_feed` where its `usage` is.
+    All six are NULL in a row that has only a `name`, `dapp`, `wallet_kind`, `symbol` or `decimals`.
+    It holds wallets and contracts alike, since a type depends on the time that the caller asks about.
     """
     precedences = [
         {"feed": feed, "precedence": rank} for feed, rank in home.settings.labels.precedences.items()
     ]
     overridden = [
-        {"address": bytes.fromhex(address[2:]), "category": override.category, "who": override.who}
+        vars(override) | {"address": bytes.fromhex(address[2:])}
         for address, override in overrides.current(home).items()
     ]
     with registered(
         db,
-        tag_mapping=Mapping.of(home).to_arrow(),
+        **Mapping.of(home).to_arrow(),
         feed_precedences=pa.Table.from_pylist(precedences, _PRECEDENCES),
         current_overrides=pa.Table.from_pylist(overridden, _OVERRIDES),
     ):

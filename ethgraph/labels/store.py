@@ -24,10 +24,17 @@ class Label(NamedTuple):
     is_token: bool
     dapp: str | None
     name: str | None
+    usage: str | None = None
+    wallet_kind: str | None = None
+    symbol: str | None = None
+    decimals: int | None = None
+    is_wallet: bool = False
 
 
-_TYPES = (pa.string(), pa.binary(), pa.string(), pa.bool_(), pa.string(), pa.string())
-_SCHEMA = pa.schema(zip(Label._fields, _TYPES, strict=True))
+_SCHEMA = pa.schema(
+    dict.fromkeys(Label._fields, pa.string())
+    | {"address": pa.binary(), "is_token": pa.bool_(), "decimals": pa.int32(), "is_wallet": pa.bool_()}
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,8 @@ class Reading:
     labels: Sequence[Label]
     left_out: dict[str, int] = field(default_factory=dict)
     """Rows that gave no label, by the reason."""
+    read_as: dict[str, int] = field(default_factory=dict)
+    """Rows of a user's own file whose tag the mapping replaces, by "TAG as MEANING"."""
 
 
 class Change(NamedTuple):
@@ -59,12 +68,14 @@ def replace(db: Connection, feed: str, reading: Reading, *, imported: bool = Fal
     columns = list(zip(*reading.labels, strict=True)) or [()] * len(_SCHEMA)
     with registered(db, incoming=pa.table(columns, schema=_SCHEMA)):
         change = Change(*database.row(db, "labels/replace", feed=feed, now=now()))
-    record(db, feed, reading.rows, imported=imported)
+    record(db, feed, reading.rows, imported=imported, changed=imported or any(change))
     return change
 
 
-def record(db: Connection, feed: str, rows: int, *, imported: bool = False) -> None:
-    database.run(db, "labels/record_feed", feed=feed, imported=imported, rows=rows, now=now())
+def record(db: Connection, feed: str, rows: int, *, changed: bool, imported: bool = False) -> None:
+    database.run(
+        db, "labels/record_feed", feed=feed, imported=imported, rows=rows, changed=changed, now=now()
+    )
 
 
 def end(db: Connection, feed: str) -> None:
@@ -81,7 +92,8 @@ def feeds(db: Connection, *, imported: bool) -> dict[str, int]:
 def replace_synced(db: Connection, feed: str, reading: Reading, min_share: float) -> Change:
     """As `replace`, unless the feed has lost so much that it is more likely broken than right."""
     (before,) = database.row(db, "labels/tagged_addresses", feed=feed)
-    refuse_shrunk(len({label.address for label in reading.labels if label.tag}), before, min_share, "labels")
+    tagged = {label.address for label in reading.labels if label.tag or label.usage or label.wallet_kind}
+    refuse_shrunk(len(tagged), before, min_share, "labels")
     return replace(db, feed, reading)
 
 

@@ -11,7 +11,7 @@ from ethgraph.labels import defaults
 from ethgraph.labels.resolve import resolve
 from ethgraph.labels.store import Change, Reading
 
-TAGS_SHOWN = 5
+TAGS_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Summary:
     started: int
     ended: int
     addresses: int
-    """Distinct, on mainnet. Each is counted once more below."""
+    """Distinct, on the home's chain. Each is counted once more below."""
     unmapped_tags: dict[str, int]
+    read_as: dict[str, int]
     contracts: int = 0
     unseen: int = 0
     wallets: int = 0
@@ -33,24 +34,31 @@ class Summary:
     outranked: int = 0
 
     def lines(self) -> list[str]:
-        tags = ", ".join(f"{tag} {count:,}" for tag, count in list(self.unmapped_tags.items())[:TAGS_SHOWN])
-        more = ", ..." * (len(self.unmapped_tags) > TAGS_SHOWN)
+        mapping = defaults.MAPPING.name
         counts = {
             **{f"rows not used: {reason}": rows for reason, rows in self.rows_left_out.items()},
+            f"rows with a tag that {mapping} replaces ({_commonest(self.read_as)})": sum(
+                self.read_as.values()
+            ),
             "used: contracts in the loaded data": self.contracts,
+            "used: wallets, for their name and kind": self.wallets,
             "used: not in the loaded data yet, and kept for when they are": self.unseen,
-            "not used: wallets": self.wallets,
-            f"not used: an unmapped tag ({tags}{more}); see {defaults.MAPPING.name}": self.unmapped,
-            "not used: no category given": self.untagged,
+            f"only named: an unmapped tag ({_commonest(self.unmapped_tags)}); see {mapping}": self.unmapped,
+            "only named: no usage or category given": self.untagged,
             "not used: outranked by an override, or by another file or feed": self.outranked,
             "earlier labels ended": self.ended,
         }
-        mainnet = self.rows - sum(self.rows_left_out.values())
         head = (
-            f"{self.feed} ({self.layout}): {self.rows:,} rows, {mainnet:,} mainnet, "
-            f"{self.addresses:,} distinct addresses, {self.contracts + self.unseen:,} used"
+            f"{self.feed} ({self.layout}): {self.rows:,} rows, "
+            f"{self.rows - sum(self.rows_left_out.values()):,} for this chain, "
+            f"{self.addresses:,} distinct addresses, {self.contracts + self.wallets + self.unseen:,} used"
         )
         return [head, *(f"{count:>9,} {what}" for what, count in counts.items() if count)]
+
+
+def _commonest(counts: Mapping[str, int]) -> str:
+    shown = ", ".join(f"{tag} {count:,}" for tag, count in Counter(counts).most_common(TAGS_SHOWN))
+    return shown + ", ..." * (len(counts) > TAGS_SHOWN)
 
 
 def summarise(db: Connection, home: Home, stored: Mapping[str, tuple[Reading, Change]]) -> list[Summary]:
@@ -70,6 +78,7 @@ def summarise(db: Connection, home: Home, stored: Mapping[str, tuple[Reading, Ch
             *change,
             fates[feed].total(),
             tags[feed],
+            reading.read_as,
             **fates[feed],
         )
         for feed, (reading, change) in stored.items()

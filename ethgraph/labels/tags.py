@@ -1,14 +1,14 @@
-"""Tags and categories as people spell them."""
+"""Tags, usages and categories as people spell them."""
 
 import difflib
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 
-from ethgraph.errors import EthgraphError
 from ethgraph.taxonomy import CATEGORIES
 
-LAYOUTS = OWN, ETHERSCAN, GRAPHSENSE, OLI = ("own", "etherscan", "graphsense", "oli")
+LAYOUTS = OWN, ETHERSCAN, GRAPHSENSE, OLI, TOKEN_LIST = ("own", "etherscan", "graphsense", "oli", "tokenlist")
 """The vocabularies: `exchange` is a centralised one to Etherscan, and in your own file a typo."""
 
 
@@ -18,12 +18,16 @@ def as_tag(text: str) -> str:
     return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", text).casefold()).strip("-") or text.strip()
 
 
-def parse_category(text: str) -> str:
-    if as_tag(text) not in CATEGORIES:
-        raise EthgraphError(unknown_category(text))
-    return as_tag(text)
+def as_usage(text: str) -> str:
+    return as_tag(text).replace("-", "_")
 
 
-def unknown_category(text: str) -> str:
-    nearest = "".join(f" ({name}?)" for name in difflib.get_close_matches(as_tag(text), CATEGORIES, n=1))
-    return f"{text!r} is not a category{nearest}; use one of {', '.join(CATEGORIES)}"
+def not_one_of(text: str, what: str, known: Collection[str]) -> str:
+    nearest = "".join(f" ({name}?)" for name in difflib.get_close_matches(as_tag(text), known, n=1))
+    return f"{text[:80]!r} is not a {what}{nearest}; use one of {', '.join(known)}"
+
+
+def neither(text: str, usages: Collection[str]) -> str:
+    if as_tag(text) == "exchange":
+        return f"{text!r} is ambiguous; write cex for a centralised exchange, or dex or exchanges"
+    return not_one_of(text, "category or usage", dict.fromkeys([*CATEGORIES, *sorted(usages)]))

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from ethgraph.addresses import parse_address
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.labels.tags import parse_category
+from ethgraph.labels.answers import parse_answer
 from ethgraph.progress import log
 from ethgraph.state import label_feeds, overrides
 from ethgraph.state.label_feeds import LabelImport
-from ethgraph.state.overrides import Override
+from ethgraph.state.overrides import Decision, Override
 
 if TYPE_CHECKING:
     from ethgraph.labels.importing import Imported
@@ -47,12 +47,23 @@ def sync(home: Home, *, force: bool = False, report: Callable[[str], None] = log
     return Sync(home, force, report).run()
 
 
-def set_override(home: Home, address: str, category: str, who: str) -> Override:
+def set_override(
+    home: Home,
+    address: str,
+    value: str,
+    who: str,
+    *,
+    usage: bool | None = None,
+    dapp: str | None = None,
+    name: str | None = None,
+) -> Override:
+    """`value` is a usage or a category. `usage` settles which, for a word that is both."""
     address = parse_address(address)
-    overrides.change(home, address, parse_category(category), who)
+    answer = parse_answer(home, value, usage=usage)
+    overrides.decide(home, [Decision(address, answer, dapp=dapp, name=name)], who)
     return overrides.history(home, address)[-1]
 
 
 def unset_override(home: Home, address: str, who: str) -> None:
-    if not overrides.change(home, parse_address(address), None, who):
-        raise EthgraphError(f"{address} has no override; `ethgraph show` says where its category comes from")
+    if not overrides.decide(home, [Decision(parse_address(address), None)], who):
+        raise EthgraphError(f"{address} has no override; `ethgraph show` says where its answer comes from")

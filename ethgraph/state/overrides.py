@@ -1,12 +1,27 @@
-"""Categories set by hand, which outrank every label and the model."""
+"""Usages and categories set by hand, which outrank every label and the model."""
 
 import sqlite3
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from ethgraph import state
+from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import now
+
+# Each start and each end of an override is one step.
+_VERSIONS = "SELECT address, count(*) + count(ended_at) FROM overrides GROUP BY address"
+_LATEST = "SELECT * FROM overrides WHERE address = ? ORDER BY rowid DESC LIMIT 1"
+
+
+@dataclass(frozen=True)
+class Answer:
+    category: str
+    usage: str | None = None
+
+    def __str__(self) -> str:
+        return self.usage or self.category
 
 
 @dataclass(frozen=True)
@@ -17,6 +32,42 @@ class Override:
     at: datetime
     ended_by: str | None = None
     ended_at: datetime | None = None
+    usage: str | None = None
+    dapp: str | None = None
+    name: str | None = None
+
+    @property
+    def answer(self) -> Answer:
+        return Answer(self.category, self.usage)
+
+
+@dataclass(frozen=True)
+class Decision:
+    address: str
+    """In lower case."""
+    answer: Answer | None
+    """None ends the override."""
+    seen: int | None = None
+    """The address's version when the person decided. None decides whatever has happened since."""
+    dapp: str | None = None
+    name: str | None = None
+    """For these two, None keeps what the standing override has, and empty text drops it."""
+
+
+class Conflict(EthgraphError):
+    """Somebody decided on these addresses after the page was drawn."""
+
+    def __init__(self, newer: Mapping[str, Override | None]) -> None:
+        self.addresses = list(newer)
+        address, latest = next(iter(newer.items()))
+        if latest is None:
+            event = f"the overrides of {address} have changed"
+        elif latest.ended_at:
+            event = f"{latest.ended_by} removed the override of {address}"
+        else:
+            event = f"{latest.who} set {address} to {latest.answer}"
+        more = f", and {len(newer) - 1:,} more changed," * (len(newer) > 1)
+        super().__init__(f"{event}{more} after you loaded the page; nothing was saved, so reload and decide")
 
 
 def current(home: Home) -> dict[str, Override]:
@@ -33,20 +84,67 @@ def history(home: Home, address: str) -> list[Override]:
     return [_override(row) for row in rows]
 
 
-def change(home: Home, address: str, category: str | None, who: str) -> bool:
-    """Ends the address's override, and starts another unless `category` is None. True if it had one."""
+def versions(home: Home) -> dict[str, int]:
+    """A number that grows at each decision on an address, and is 0 where absent.
+
+    Read it before the overrides that are shown with it, so that it is never the newer of the two.
+    """
+    with state.connect(home) as db:
+        return dict(db.execute(_VERSIONS).fetchall())
+
+
+def decide(home: Home, decisions: Iterable[Decision], who: str) -> int:
+    """Applies all of them or none, and returns how many changed something.
+
+    A decision whose result already stands succeeds whatever was seen, so repeating one does nothing.
+    """
+    changed, newer = 0, {}
     with state.connect(home, write=True) as db:
-        at = now().isoformat()
-        ended = db.execute(
-            "UPDATE overrides SET ended_by = ?, ended_at = ? WHERE address = ? AND ended_at IS NULL",
-            (who, at, address),
-        ).rowcount
-        if category:
-            db.execute("INSERT INTO overrides VALUES (?, ?, ?, ?, NULL, NULL)", (address, category, who, at))
-    return ended > 0
+        at, present = now().isoformat(), dict(db.execute(_VERSIONS).fetchall())
+        for decision in decisions:
+            row = db.execute(_LATEST, (decision.address,)).fetchone()
+            latest = _override(row) if row else None
+            standing = latest if latest and not latest.ended_at else None
+            was = standing and (standing.category, standing.usage, standing.dapp, standing.name)
+            if (wanted := _result(decision, standing)) == was:
+                continue
+            if decision.seen not in (None, present.get(decision.address, 0)):
+                newer[decision.address] = latest
+            db.execute(
+                "UPDATE overrides SET ended_by = ?, ended_at = ? WHERE address = ? AND ended_at IS NULL",
+                (who, at, decision.address),
+            )
+            if wanted:
+                db.execute(
+                    "INSERT INTO overrides (address, set_by, set_at, category, usage, dapp, name)"
+                    " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (decision.address, who, at, *wanted),
+                )
+            changed += 1
+        if newer:
+            raise Conflict(newer)  # which rolls the others back
+    return changed
+
+
+def change(home: Home, address: str, category: str | None, who: str) -> bool:
+    return bool(decide(home, [Decision(address, Answer(category) if category else None)], who))
+
+
+def _result(decision: Decision, standing: Override | None) -> tuple[str | None, ...] | None:
+    if decision.answer is None:
+        return None
+    dapp, name = (standing.dapp, standing.name) if standing else (None, None)
+    return (
+        decision.answer.category,
+        decision.answer.usage,
+        dapp if decision.dapp is None else decision.dapp.strip() or None,
+        name if decision.name is None else decision.name.strip() or None,
+    )
 
 
 def _override(row: sqlite3.Row) -> Override:
-    address, category, who, at, ended_by, ended_at = row
+    address, category, who, at, ended_by, ended_at, usage, dapp, name = row
     time = datetime.fromisoformat
-    return Override(address, category, who, time(at), ended_by, ended_at and time(ended_at))
+    return Override(
+        address, category, who, time(at), ended_by, ended_at and time(ended_at), usage, dapp, name
+    )

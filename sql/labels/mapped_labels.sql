@@ -1,21 +1,34 @@
--- The labels in force with their categories, by the Arrow table tag_mapping. No category: an unmapped tag.
+-- The labels in force with what their tags mean, by the Arrow tables tag_rules and usage_rules.
+CREATE OR REPLACE TEMP TABLE usages AS SELECT usage, category FROM usage_rules;
+
 CREATE OR REPLACE TEMP TABLE mapped_labels AS
+WITH tagged AS (
+    SELECT
+        labels.* EXCLUDE (valid_from, valid_to) REPLACE (
+            coalesce(labels.usage, if(is_token, rule.token_usage, rule.usage)) AS usage,
+            coalesce(labels.wallet_kind, if(is_token, NULL, rule.wallet_kind)) AS wallet_kind,
+            CASE
+                -- Etherscan's lists name no project, so the mapping's beats the guess from the name. But a
+                -- token that is merely listed under a project is not one of its contracts.
+                WHEN labels.layout NOT IN ('etherscan', 'tokenlist') THEN coalesce(labels.dapp, rule.dapp)
+                WHEN is_token AND rule.token_category <> rule.category THEN labels.dapp
+                ELSE coalesce(rule.dapp, labels.dapp)
+            END AS dapp
+        ),
+        if(is_token, rule.token_category, rule.category) AS tag_category,
+        rule.position
+    FROM labels
+    LEFT JOIN tag_rules AS rule USING (layout, tag)
+    WHERE labels.valid_to IS NULL
+)
+
 SELECT
-    labels.feed,
-    labels.layout,
-    labels.address,
-    labels.tag,
-    labels.is_token,
-    if(labels.is_token, tag_mapping.token_category, tag_mapping.category) AS category,
-    CASE
-        -- Etherscan's lists name no project, so the mapping's beats the guess from the name. But a token
-        -- that is merely listed under a project is not one of its contracts.
-        WHEN labels.layout <> 'etherscan' THEN coalesce(labels.dapp, tag_mapping.dapp)
-        WHEN labels.is_token AND tag_mapping.token_category <> tag_mapping.category THEN labels.dapp
-        ELSE coalesce(tag_mapping.dapp, labels.dapp)
-    END AS dapp,
-    labels.name,
-    tag_mapping.position
-FROM labels
-LEFT JOIN tag_mapping USING (layout, tag)
-WHERE labels.valid_to IS NULL;
+    tagged.* EXCLUDE (tag_category) REPLACE (
+        if(is_wallet, NULL, usage_rules.usage) AS usage,
+        coalesce(tagged.wallet_kind, usage_rules.wallet_kind) AS wallet_kind
+    ),
+    if(is_wallet, NULL, coalesce(tag_category, usage_rules.category)) AS category,
+    -- The source gave no category but the one that goes with its usage.
+    tag_category IS NULL OR layout IN ('oli', 'tokenlist') AS implied
+FROM tagged
+LEFT JOIN usage_rules ON usage_rules.usage = tagged.usage;

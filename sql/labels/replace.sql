@@ -1,19 +1,20 @@
 -- Makes the Arrow table `incoming` a feed's labels. Those that stay keep their start, and the others end.
 CREATE OR REPLACE TEMP TABLE label_changes AS
 WITH current AS (
-    SELECT layout, address, tag, is_token, dapp, name FROM labels WHERE feed = $feed AND valid_to IS NULL
+    SELECT * EXCLUDE (feed, valid_from, valid_to) FROM labels WHERE feed = $feed AND valid_to IS NULL
 )
 
 SELECT *, true AS starts FROM (FROM incoming EXCEPT FROM current)
 UNION ALL
 SELECT *, false FROM (FROM current EXCEPT FROM incoming);
 
-UPDATE labels SET valid_to = $now
+UPDATE labels AS old SET valid_to = $now
 FROM label_changes AS ended
-WHERE labels.feed = $feed AND labels.valid_to IS NULL AND NOT ended.starts
-    AND labels.address = ended.address AND labels.layout = ended.layout
-    AND labels.tag = ended.tag AND labels.is_token = ended.is_token
-    AND labels.dapp IS NOT DISTINCT FROM ended.dapp AND labels.name IS NOT DISTINCT FROM ended.name;
+WHERE old.feed = $feed AND old.valid_to IS NULL AND NOT ended.starts
+    AND old.address = ended.address AND old.layout = ended.layout AND old.tag = ended.tag
+    AND old.is_token = ended.is_token AND old.is_wallet = ended.is_wallet
+    AND (old.dapp, old.name, old.usage, old.wallet_kind, old.symbol, old.decimals)
+    IS NOT DISTINCT FROM (ended.dapp, ended.name, ended.usage, ended.wallet_kind, ended.symbol, ended.decimals);
 
 INSERT INTO labels BY NAME
 SELECT * EXCLUDE (starts), $feed AS feed, $now AS valid_from FROM label_changes WHERE starts;

@@ -3,7 +3,11 @@ WITH verdicts AS (
     SELECT
         feed, address,
         arg_min(category, (position, tag, NOT is_token)) AS category,
-        min(tag) FILTER (tag <> '') AS tag
+        arg_min(usage, (position, tag, NOT is_token)) AS usage,
+        min(wallet_kind) AS wallet_kind,
+        min(tag) FILTER (tag <> '') AS tag,
+        bool_or(is_wallet) AS is_wallet,
+        bool_or(layout = 'tokenlist') AS is_listed_token
     FROM mapped_labels
     WHERE list_contains($feeds, feed)
     GROUP BY feed, address
@@ -11,18 +15,20 @@ WITH verdicts AS (
 
 fates AS (
     SELECT
-        verdicts.feed,
+        own.feed,
         CASE
-            WHEN NOT is_contract THEN 'wallets'
-            WHEN tag IS NULL THEN 'untagged'
-            WHEN verdicts.category IS NULL THEN 'unmapped'
-            WHEN verdicts.category <> resolved_labels.category THEN 'outranked'
+            WHEN is_wallet OR NOT is_contract THEN 'wallets'
+            WHEN own.category IS NULL AND own.wallet_kind IS NOT NULL AND is_contract IS NULL THEN 'unseen'
+            WHEN own.category IS NULL THEN if(tag IS NULL, 'untagged', 'unmapped')
+            WHEN NOT is_listed_token AND if(
+                own.usage IS NULL, own.category <> resolved.category, own.usage IS DISTINCT FROM resolved.usage
+            ) THEN 'outranked'
             WHEN is_contract THEN 'contracts'
             ELSE 'unseen'
         END AS fate,
         if(fate = 'unmapped', tag, NULL) AS unmapped_tag
-    FROM verdicts
-    LEFT JOIN resolved_labels USING (address)
+    FROM verdicts AS own
+    LEFT JOIN resolved_labels AS resolved USING (address)
     LEFT JOIN account_types(TIMESTAMP 'infinity') USING (address)
 )
 

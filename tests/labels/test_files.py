@@ -69,9 +69,9 @@ def test_parquet_with_binary_addresses_and_gzipped_json_are_read(read, tmp_path)
     [
         (
             [HEADER, f"{A},defi", f"{B},gmaes"],
-            r"row 3, column category: 'gmaes' is not a category \(games\?\)",
+            r"row 3, column category: 'gmaes' is not a category or usage \(games\?\)",
         ),
-        ([HEADER, f"{A},exchange"], r"row 2, column category: .* \(exchanges\?\)"),
+        ([HEADER, f"{A},exchange"], r"row 2, column category: .* ambiguous; write cex"),
         ([HEADER, f"{A[:-1]},defi"], "row 2, column address: '0x1e+' is not an address"),
         ([HEADER, ",defi"], "row 2, column address: it is empty"),
         ([HEADER, "1.23457E+47,defi"], "row 2, column address: a spreadsheet"),
@@ -129,7 +129,7 @@ def test_a_tag_in_a_token_list_describes_the_project_and_not_the_token(home, tmp
     }
 
 
-def test_oli_rows_count_only_for_mainnet_contracts(home, tmp_path):
+def test_oli_rows_give_a_usage_only_to_contracts_of_the_homes_chain(home, tmp_path):
     summary = load(
         home,
         tmp_path / "oli.csv",
@@ -139,8 +139,12 @@ def test_oli_rows_count_only_for_mainnet_contracts(home, tmp_path):
         f"{C},eip155:1,true,x,dex",
         f"{D},eip155:1,,x,",
     )
-    assert resolved(home, "category, dapp") == {A: ("exchanges", "Swap-Co")}
-    assert (summary.rows_left_out, summary.untagged) == ({"for another chain": 1, "marked as a wallet": 1}, 1)
+    assert resolved(home, "usage, category, dapp") == {
+        A: ("dex", "exchanges", "Swap-Co"),
+        C: (None, None, "x"),
+        D: (None, None, "x"),
+    }
+    assert (summary.rows_left_out, summary.untagged, summary.wallets) == ({"for another chain": 1}, 1, 1)
 
 
 def test_an_export_of_olis_table_keeps_trusted_attesters_only(home, tmp_path):

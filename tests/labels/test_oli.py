@@ -94,7 +94,7 @@ def test_a_label_that_vanishes_unrevoked_ends_at_the_next_full_pull(home, pool, 
     assert set(resolved(home)) == {B, C}
 
 
-@pytest.mark.parametrize(("revoked", "cause"), [("01", "far fewer"), ("012", "no mainnet labels")])
+@pytest.mark.parametrize(("revoked", "cause"), [("01", "far fewer"), ("012", "no labels for Ethereum")])
 def test_losing_most_labels_fails_until_the_source_recovers(home, pool, revoked, cause):
     labels.sync(home)
     for id in revoked:
