@@ -95,7 +95,7 @@ class Sync:
         from ethgraph.sources import simulator
 
         labels = [
-            Label(OWN, bytes.fromhex(row.pop("address")[2:]), row.pop("category"), False, **row)
+            Label(OWN, bytes.fromhex(row.pop("address")[2:]), row.pop("category") or "", False, **row)
             for row in simulator.labels(self.home).to_pylist()
         ]
         known = {(row["selector"], row["signature"]) for row in simulator.signatures(self.home).to_pylist()}

@@ -100,5 +100,6 @@ def _no_layout(path: Path, keys: frozenset[str], listed: str) -> EthgraphError:
         return EthgraphError(f"{path} holds chain data, not labels; use `ethgraph import`")
     missing = "category or usage" if keys.intersection(layouts.ADDRESS) else "address"
     return EthgraphError(
-        f"{path} has no column {missing} (found: {listed}); give it a header with address, and usage or category"
+        f"{path} has no column {missing} (found: {listed}); "
+        "give it a header with address, and usage or category"
     )

@@ -47,7 +47,8 @@ def sync(home: Home, min_share: float, *, force: bool) -> tuple[Reading, Change]
                 ).fetchall()
             if not merged:
                 raise EthgraphError(
-                    f"{dataset} has no labels for {home.chain.title} by these attesters; check labels.oli_attesters"
+                    f"{dataset} has no labels for {home.chain.title} by these attesters; "
+                    "check labels.oli_attesters"
                 )
             labels = [
                 Label(tags.OLI, address, tags.as_tag(tag or ""), False, dapp, name)

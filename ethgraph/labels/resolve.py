@@ -23,7 +23,7 @@ _OVERRIDES = pa.schema(
 def resolve(db: Connection, home: Home) -> None:
     """Creates the TEMP tables `usages(usage, category)` and `resolved_labels`, with a row for each address.
 
-    `origin` and `feed` say where its `category` is from, `usage_origin` and `usage_feed` where its `usage` is.
+    `origin` and `feed` give the source of its `category`, and `usage_origin` and `usage_feed` of its `usage`.
     All six are NULL in a row that has only a `name`, `dapp`, `wallet_kind`, `symbol` or `decimals`.
     It holds wallets and contracts alike, since a type depends on the time that the caller asks about.
     """

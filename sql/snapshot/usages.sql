@@ -1,1 +1,1 @@
-SELECT '' AS usage, '' AS category WHERE false;
+SELECT usage, category FROM usages ORDER BY usage;

@@ -1,1 +1,3 @@
-SELECT 0 AS node, '' AS wallet_kind WHERE false;
+SELECT id AS node, wallet_kind
+FROM window_accounts JOIN resolved_labels USING (address)
+WHERE wallet_kind IS NOT NULL;
