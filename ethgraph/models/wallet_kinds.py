@@ -1,0 +1,176 @@
+"""Which wallets are an exchange's or a program's, from labels and from what they do. The rest are ordinary.
+
+Counts are for each day on which the wallet sent something, so they mean the same in any window and period.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from ethgraph.graph.adjacency import TOTALS
+from ethgraph.graph.edge_types import WALLET, EdgeType
+from ethgraph.graph.snapshot import Snapshot
+from ethgraph.graph.tables import NO_DATA
+
+EXCHANGE, AUTOMATED = KINDS = ("exchange", "automated")
+ORDINARY = -1
+TRANSFER = 0xA9059CBB
+DUST = 1e-6
+"""In ether. A smaller payment moves no funds: it is spam or a heartbeat."""
+HIGH_NONCE = (2_000, 20_000)
+MEDIANS = 100
+"""A nonce is high from so many times the median sender's, within HIGH_NONCE: cheap chains run higher."""
+MANY = 10
+VERY_MANY = 100
+PAID = EdgeType(WALLET, "normal", WALLET)
+
+
+@dataclass(frozen=True)
+class Senders:
+    """By node."""
+
+    sent: np.ndarray
+    days: np.ndarray
+    lifetime: np.ndarray
+    """The transactions that it ever sent, by its nonce; those of the window, where no nonce is known."""
+    moves_funds: np.ndarray
+    """Whether nine in ten of its transactions are payments or token transfers."""
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """What the rules read, of some senders."""
+
+    sent: np.ndarray
+    days: np.ndarray
+    lifetime: np.ndarray
+    moves_funds: np.ndarray
+    payees: np.ndarray
+    payers: np.ndarray
+    ether: np.ndarray
+    seniority: np.ndarray
+    """Its lifetime's transactions, as a share of a high nonce."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: str
+    holds: Callable[[Conduct], np.ndarray]
+    evidence: str
+
+
+RULES = (
+    Rule(
+        EXCHANGE,
+        lambda w: w.moves_funds & (w.seniority >= 1),
+        "has sent {lifetime:,} transactions, and does little but move funds",
+    ),
+    Rule(AUTOMATED, lambda w: w.seniority >= 1, "has sent {lifetime:,} transactions"),
+    Rule(
+        EXCHANGE,
+        lambda w: w.moves_funds & (w.payers >= MANY * w.days),
+        "was paid by {payers:,} wallets, and does little but move funds",
+    ),
+    Rule(
+        EXCHANGE,
+        lambda w: w.moves_funds & (w.seniority >= 0.1) & (w.sent >= np.minimum(2 * w.days, 2 * MANY)),
+        "has sent {lifetime:,} transactions, and the last {sent:,} do little but move funds",
+    ),
+    Rule(
+        EXCHANGE,
+        lambda w: w.moves_funds & (w.ether >= VERY_MANY * w.days),
+        "sent {ether:,.0f} ether, and does little but move funds",
+    ),
+    Rule(AUTOMATED, lambda w: w.payees >= MANY * w.days, "paid {payees:,} wallets in {span}"),
+    Rule(
+        AUTOMATED,
+        lambda w: w.sent >= np.where(w.moves_funds, MANY, VERY_MANY) * w.days,
+        "sent {sent:,} transactions in {span}",
+    ),
+)
+"""The first that holds decides."""
+
+
+def wallet_kinds(snapshot: Snapshot) -> pa.Table:
+    """`node, wallet_kind, wallet_kind_evidence` of the wallets that are not ordinary, by node."""
+    nodes, conduct, rules = _apply_rules(snapshot, senders_of(snapshot))
+    found = {}
+    columns = {name: values.tolist() for name, values in vars(conduct).items()}
+    for row, (node, rule) in enumerate(zip(nodes.tolist(), rules.tolist(), strict=True)):
+        facts = {name: values[row] for name, values in columns.items()}
+        span = "a day" if facts["days"] == 1 else f"{facts['days']} days"
+        found[node] = RULES[rule].kind, RULES[rule].evidence.format(span=span, **facts)
+    for node, kind in zip(*_labelled(snapshot), strict=True):
+        found[node] = KINDS[kind], "a label says so"
+    order = sorted(found)
+    return pa.table(
+        [order, [found[node][0] for node in order], [found[node][1] for node in order]],
+        pa.schema({"node": pa.int32(), "wallet_kind": pa.string(), "wallet_kind_evidence": pa.string()}),
+    )
+
+
+def kinds_by_node(snapshot: Snapshot, senders: Senders) -> np.ndarray:
+    """Each node's place in KINDS, or ORDINARY."""
+    kinds = np.full(len(snapshot.nodes), ORDINARY, np.int8)
+    nodes, _, rules = _apply_rules(snapshot, senders)
+    kinds[nodes] = np.array([KINDS.index(rule.kind) for rule in RULES])[rules]
+    nodes, labelled = _labelled(snapshot)
+    kinds[nodes] = labelled
+    return kinds
+
+
+def senders_of(snapshot: Snapshot) -> Senders:
+    sent, moves, lifetime = np.zeros((3, len(snapshot.nodes)), np.uint32)
+    days, last_day = np.zeros((2, len(snapshot.nodes)), np.uint16)
+    pairs = snapshot.pairs
+    for period, (start, end) in zip(snapshot.periods, pairwise(snapshot.pair_offsets), strict=True):
+        rows = start + np.flatnonzero(~pairs.internal[start:end])
+        sender, count, selector = pairs.sender[rows], pairs.count[rows], pairs.last_selector[rows]
+        plain = (selector == NO_DATA) | (pairs.recipient[rows] >= snapshot.contracts)
+        np.add.at(sent, sender, count)
+        np.add.at(
+            moves, sender, count * ((selector == TRANSFER) | (plain & (pairs.eth[rows] >= DUST * count)))
+        )
+        day = 1 + (period.start.date() - snapshot.periods[0].start.date()).days
+        days[sender] += last_day[sender] != day
+        last_day[sender] = day
+        snapshot.release()
+    np.maximum.at(lifetime, snapshot.senders.node, snapshot.senders.max_nonce)
+    snapshot.release()
+    lifetime = np.maximum(lifetime + (lifetime > 0), sent)
+    return Senders(sent, days, lifetime, (sent > 0) & (sent - moves <= sent // 10))
+
+
+def _apply_rules(snapshot: Snapshot, senders: Senders) -> tuple[np.ndarray, Conduct, np.ndarray]:
+    """The nodes for which a rule holds, their conduct, and the rule's place in RULES."""
+    sends = senders.sent > 0
+    sends[: snapshot.contracts] = False
+    high = np.clip(MEDIANS * np.median(senders.lifetime[sends]) if sends.any() else 0, *HIGH_NONCE)
+    graph = snapshot.graph
+    ether, received = (graph.totals[:, TOTALS.index(name)] for name in ("eth_sent", "tx_received"))
+    # No rule holds for the rest, whose edges need not be read.
+    stands_out = (senders.lifetime >= MANY) | (received >= MANY) | (ether >= VERY_MANY)
+    nodes = np.flatnonzero(sends & stands_out)
+    conduct = Conduct(
+        sent=senders.sent[nodes],
+        days=senders.days[nodes].astype(np.int32),
+        lifetime=senders.lifetime[nodes],
+        moves_funds=senders.moves_funds[nodes],
+        payees=graph.ranges(nodes, PAID.reverse)[1],
+        payers=graph.ranges(nodes, PAID)[1],
+        ether=ether[nodes],
+        seniority=senders.lifetime[nodes] / high,
+    )
+    snapshot.release()
+    holds = np.array([rule.holds(conduct) for rule in RULES])
+    kept = holds.any(axis=0)
+    return nodes[kept], Conduct(*(x[kept] for x in vars(conduct).values())), holds[:, kept].argmax(axis=0)
+
+
+def _labelled(snapshot: Snapshot) -> tuple[np.ndarray, list[int]]:
+    labels = snapshot.wallet_labels
+    labels = labels.filter(labels["node"].to_numpy() >= snapshot.contracts)
+    return labels["node"].to_numpy(), [KINDS.index(kind) for kind in labels["wallet_kind"].to_pylist()]
