@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import sqlglot
+from sqlglot import exp
 
 from ethgraph import database
 from ethgraph.chain import ETHEREUM, Chain
@@ -75,4 +76,10 @@ def _write(db: Connection, query: str, target: Path) -> None:
 @cache
 def _for_duckdb(name: str, period_length: timedelta, renamed: tuple[tuple[str, str], ...]) -> str:
     text = sql(f"extract/{name}").replace("@period_seconds", str(int(period_length.total_seconds())))
-    return str(sqlglot.exp.replace_tables(sqlglot.parse_one(text, "bigquery"), dict(renamed)).sql("duckdb"))
+    query = exp.replace_tables(sqlglot.parse_one(text, "bigquery"), dict(renamed))
+    # Counting distinct hashes is several times as quick. Among a million senders, two share one with a
+    # chance of 3 in 100 million.
+    for distinct in list(query.find_all(exp.Distinct)):
+        (column,) = distinct.expressions
+        column.replace(sqlglot.parse_one(f"IF({column} IS NULL, NULL, hash({column}))"))
+    return str(query.sql("duckdb"))

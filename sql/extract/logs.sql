@@ -14,22 +14,21 @@ WITH failed AS (
 kept AS (
     SELECT
         period_logs.*,
+        t.to_address AS recipient,
         CASE
             WHEN topic3 IS NOT NULL THEN 4 WHEN topic2 IS NOT NULL THEN 3 WHEN topic1 IS NOT NULL THEN 2
             WHEN topic0 IS NOT NULL THEN 1 ELSE 0
         END AS topics,
-        DIV(UNIX_MILLIS(block_timestamp), 1000 * @period_seconds) AS period_number
+        DIV(UNIX_MILLIS(period_logs.block_timestamp), 1000 * @period_seconds) AS period_number
     FROM period_logs
     LEFT JOIN failed ON period_logs.transaction_key = failed.transaction_key
+    LEFT JOIN period_transactions AS t ON period_logs.transaction_key = t.transaction_key
     WHERE failed.transaction_key IS NULL
 ),
 
 events AS (
-    SELECT
-        kept.address, t.to_address AS recipient, topic0, topics, period_number,
-        COUNT(*) AS logs, MIN(kept.block_timestamp) AS first_seen
+    SELECT address, recipient, topic0, topics, period_number, COUNT(*) AS logs, MIN(block_timestamp) AS first_seen
     FROM kept
-    LEFT JOIN period_transactions AS t ON kept.transaction_key = t.transaction_key
     GROUP BY 1, 2, 3, 4, 5
 ),
 
