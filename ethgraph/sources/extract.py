@@ -12,7 +12,6 @@ from ethgraph.chain import ETHEREUM, Chain
 from ethgraph.database import Connection
 from ethgraph.resources import sql
 from ethgraph.sources.repeats import repeated
-from ethgraph.warehouse.staged import Extract as Extract
 
 HASH = "hash(text)"
 HASH_KEY = "nullif(nullif(address_hash(text), address_hash(NULL::VARCHAR)), address_hash(''))"
