@@ -11,6 +11,10 @@ FROM base AS gpu
 # Triton compiles its launcher when it first runs.
 RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev \
     && rm -rf /var/lib/apt/lists/*
+# cu130 needs NVIDIA's driver 580 and a Turing card or newer. cu126 runs on older ones, but not on Blackwell.
+ARG TORCH_CUDA=cu130
+RUN pip install --constraint requirements.txt --extra-index-url https://download.pytorch.org/whl/${TORCH_CUDA} \
+    "$(grep '^torch==' requirements.txt)+${TORCH_CUDA}"
 COPY . .
 RUN pip install --constraint requirements.txt ".[airflow,celery,gpu]"
 USER nobody

@@ -78,6 +78,8 @@ services:
         airflow db migrate
         airflow users create --username admin --password "$$ADMIN_PASSWORD" --role Admin \
           --firstname Airflow --lastname Admin --email admin@localhost
+        # The navigation is built from the list of plugins, which these roles may not otherwise read.
+        airflow roles add-perms Viewer User --action can_read --resource Plugins
     environment:
       <<: *control-environment
       ADMIN_PASSWORD: ${ADMIN_PASSWORD:?run docker/configure first}
@@ -119,7 +121,11 @@ services:
     <<: *image
     profiles: [gpu]
     image: ethgraph:gpu
-    build: {context: .., dockerfile: docker/Dockerfile, target: gpu}
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      target: gpu
+      args: {TORCH_CUDA: "${TORCH_CUDA:-cu130}"}
     command: [airflow, celery, worker, --queues, gpu, --concurrency, "1", --skip-serve-logs]
     environment: *celery
     # Of the home it sees only the snapshots and the models.

@@ -6,7 +6,11 @@ services:
   gpu-worker:
     image: ethgraph:gpu
     pull_policy: never
-    build: {context: .., dockerfile: docker/Dockerfile, target: gpu}
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      target: gpu
+      args: {TORCH_CUDA: "${TORCH_CUDA:-cu130}"}
     user: ${RUN_AS:?set RUN_AS to UID:GID in .env}
     init: true
     command: [airflow, celery, worker, --queues, gpu, --concurrency, "1", --skip-serve-logs]
