@@ -23,6 +23,7 @@ HOST = "127.0.0.1"
 USER = "admin"
 AIRFLOW = (sys.executable, "-P", "-m", "airflow")
 START_SECONDS = 600
+LOCAL_SETTINGS = "import ethgraph.scheduling.savepoints"
 
 CONFIGURATION = """\
 # Airflow's settings for this home. `ethgraph airflow` itself sets the folders, the database and the address.
@@ -59,6 +60,7 @@ def running(
 ) -> Iterator[LocalAirflow]:
     """Starts Airflow, yields once it answers and knows the DAGs, and stops it afterwards.
 
+    From then on, waiting through its `processes` restarts a service that dies.
     Port 0 is any free port. `api_only` starts the UI and the plugins, but parses and runs no DAG.
     """
     version, folder = _version(), home.root / "airflow"
@@ -66,6 +68,7 @@ def running(
     with home.locks.airflow(), Processes(folder / "logs") as processes:
         port = _available(port)
         password_file = _write_secrets(folder)
+        _write_local_settings(folder)
         api = Api(f"http://{HOST}:{port}", USER, json.loads(password_file.read_text())[USER])
         variables = _variables(home, folder, port, password_file) | dict(environment or {})
         with working("Starting Airflow"):
@@ -83,6 +86,7 @@ def running(
                 # Tasks report to the API server, so the scheduler comes after it.
                 processes.start("scheduler", [*AIRFLOW, "scheduler", "--skip-serve-logs"], variables)
                 processes.wait_until(api.has_dags, "the DAGs to be parsed", START_SECONDS)
+        processes.restarting = True
         yield LocalAirflow(api, processes, password_file)
 
 
@@ -122,6 +126,16 @@ def _write_secrets(folder: Path) -> Path:
     return password_file
 
 
+def _write_local_settings(folder: Path) -> None:
+    """Every Airflow process imports this file. A user's own lines in it stay."""
+    file = folder / "config" / "airflow_local_settings.py"
+    file.parent.mkdir(exist_ok=True)
+    with file.open("a+") as settings:
+        settings.seek(0)
+        if LOCAL_SETTINGS not in settings.read().splitlines():
+            settings.write(f"\n{LOCAL_SETTINGS}\n")
+
+
 def _variables(home: Home, folder: Path, port: int, password_file: Path) -> dict[str, str]:
     # Another Airflow's settings in the user's shell would point this one at its database.
     inherited = {
@@ -136,7 +150,8 @@ def _variables(home: Home, folder: Path, port: int, password_file: Path) -> dict
         "core.simple_auth_manager_passwords_file": password_file,
         "core.execution_api_server_url": f"http://{HOST}:{port}/execution/",
         "core.hostname_callable": "socket.gethostname",  # the default asks DNS
-        "database.sql_alchemy_conn": f"sqlite:///{folder / 'airflow.db'}?timeout=60",
+        # Creating a long backfill is one transaction, which every other writer waits for.
+        "database.sql_alchemy_conn": f"sqlite:///{folder / 'airflow.db'}?timeout=300",
         "api.host": HOST,
         "api.port": port,
         "api.base_url": f"http://{HOST}:{port}",

@@ -4,16 +4,22 @@ import os
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import psutil
 
 from ethgraph.errors import EthgraphError
+from ethgraph.periods import now
+from ethgraph.progress import log
 
 GRACE_SECONDS = 10
+# A server that ends this often within so many seconds has a fault that restarting does not mend.
+CRASH_LIMIT, CRASH_SECONDS = 6, 180
 
 
 class Processes:
@@ -24,7 +30,11 @@ class Processes:
 
     def __init__(self, logs: Path) -> None:
         self.logs = logs
+        self.restarting = False
+        """Whether a server that ends is started again, instead of being a fault."""
         self._running: dict[str, subprocess.Popen[bytes]] = {}
+        self._starts: dict[str, Callable[[], None]] = {}
+        self._ends: defaultdict[str, list[float]] = defaultdict(list)
 
     def __enter__(self) -> Self:
         self.logs.mkdir(parents=True, exist_ok=True)
@@ -42,13 +52,14 @@ class Processes:
     def start(
         self, name: str, command: Sequence[str | Path], environment: Mapping[str, str], **options: Any
     ) -> None:
-        with self.log(name).open("wb") as log:
+        self._starts[name] = partial(self.start, name, command, environment, **options)
+        with self.log(name).open("wb") as output:
             self._running[name] = subprocess.Popen(
                 command,
                 env=environment,
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=output,
+                stderr=output,
                 start_new_session=True,
                 **options,
             )
@@ -61,12 +72,12 @@ class Processes:
         self.stop(name)
 
     def wait_until(self, reached: Callable[[], object], what: str, seconds: float, every: float = 1) -> None:
-        """Polls until `reached()` is true. A server that ends meanwhile is a fault."""
+        """Polls until `reached()` is true, and sees to any server that ends meanwhile."""
         deadline = time.monotonic() + seconds
         while not reached():
-            for name, process in self._running.items():
+            for name, process in list(self._running.items()):
                 if process.poll() is not None:
-                    raise self._ended(name)
+                    self._restart(name)
             if time.monotonic() > deadline:
                 raise EthgraphError(f"gave up waiting for {what} after {seconds:.0f} s; see {self.logs}")
             time.sleep(every)
@@ -79,6 +90,17 @@ class Processes:
             self._tell_watchdog()
             for leader in leaders:
                 leader.wait()
+
+    def _restart(self, name: str) -> None:
+        recent = [at for at in self._ends[name] if at > time.monotonic() - CRASH_SECONDS]
+        self._ends[name] = [*recent, time.monotonic()]
+        if not self.restarting or len(self._ends[name]) >= CRASH_LIMIT:
+            raise self._ended(name)
+        status = self._running[name].returncode
+        self.stop(name)  # what it started may still hold its port
+        kept = self.log(name).rename(self.log(f"{name}-ended-{now():%Y%m%dT%H%M%S.%f}"))
+        self._starts[name]()
+        log.warning("%s ended with status %s, and was started again; its log is %s", name, status, kept)
 
     def _tell_watchdog(self) -> None:
         with suppress(BrokenPipeError):

@@ -52,3 +52,25 @@ with Processes(pathlib.Path(sys.argv[1])) as group:
     assert (done.returncode, done.stderr) == (-9, b"")
     server = int((tmp_path / "server.log").read_text())
     assert not psutil.pid_exists(server) or psutil.Process(server).status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_server_that_dies_is_started_again_and_its_log_is_kept(tmp_path):
+    with Processes(tmp_path) as group:
+        group.restarting = True
+        group.start("server", ["/bin/sh", "-c", "echo $$; exec /bin/sleep 600"], {})
+        group.wait_until(group.log("server").read_text, "the server", 60, every=0.02)
+        first = group.log("server").read_text()
+        psutil.Process(int(first)).kill()
+        group.wait_until(
+            lambda: group.log("server").read_text() not in ("", first), "another", 60, every=0.02
+        )
+        assert psutil.Process(int(group.log("server").read_text())).is_running()
+    assert [log.read_text() for log in tmp_path.glob("server-ended-*.log")] == [first]
+
+
+def test_a_server_that_cannot_stay_up_is_given_up(tmp_path):
+    with Processes(tmp_path) as group, pytest.raises(EthgraphError, match="status 3"):
+        group.restarting = True
+        group.start("server", ["/bin/sh", "-c", "exit 3"], {})
+        group.wait_until(lambda: False, "ever", 60, every=0.02)
+    assert len(list(tmp_path.iterdir())) == processes.CRASH_LIMIT
