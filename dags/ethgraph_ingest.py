@@ -2,12 +2,26 @@
 
 | Run | `load` | `fill` |
 | --- | --- | --- |
-| Scheduled, or by hand with no date | The newest whole period | Rechecks, and a few missing periods |
+| Scheduled, or by hand with no date | The newest whole period | Rechecks, and missing periods, newest first |
 | By hand, with a date | The period that holds that date, in UTC | Skipped |
 | Backfill | Skipped | The run's period |
 
+`fill` loads `source.gaps_per_run` missing periods. Until the home has a forecaster it loads the whole window,
+so a new home needs no backfill.
+
 `fill` has the lower priority and a limited number of slots, so a backfill never holds up the newest period.
 Waiting for the source holds no slot. A loaded period is skipped at no cost, unless `force` is set.
+
+### In the Trigger form
+
+- **Dates are in your browser's time zone**, and periods are in UTC. Choose UTC in the user menu before you
+  type them, or the range moves by a day. A backfill includes its last date.
+- **Max Active Runs is 1** unless you change it. Raise it to `airflow.parallel_loads` (3), and tick Run
+  Backwards to load the newest periods first.
+- **A date can have only one run.** To force a day that has one, give a later minute of that day and tick
+  `force`. In a backfill, choose to reprocess all runs, and tick "Override parameters on existing runs":
+  without that, `force` is dropped.
+- A run with a future date does nothing until that date. A date before the chain began is refused.
 """
 
 from airflow.sdk import DAG, CronDataIntervalTimetable, Param, get_current_context, task

@@ -30,10 +30,11 @@ with DAG(
     @task(outlets=[TABLES])
     def publish() -> None:
         from ethgraph.pipeline import publishing
+        from ethgraph.publish import inputs
 
         context = get_current_context()
         if not is_by_hand(context["dag_run"]):
-            if not publishing.stale(home):
+            if not inputs.stale(home):
                 raise AirflowSkipException("Nothing has changed since the last publish")
             backfills.wait_for_end(home, context)
         publishing.publish(home)

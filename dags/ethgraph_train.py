@@ -1,7 +1,12 @@
 """Trains the classifier and the forecaster, and promotes what passes validation.
 
-A scheduled run is skipped while the last training is under `train.every_days` old, and lets a backfill end
-first. A run started by hand always trains.
+| Run | Trains |
+| --- | --- |
+| Daily | If the last training is `train.every_days` old |
+| After a load or a label sync | If a model is missing, and the data or labels that it lacked have come |
+| By hand | Always |
+
+All but a run by hand let a backfill end first.
 
 `train` runs on the queue `train.queue`, and needs only the snapshot's URI. While no worker serves that queue
 it waits there, no further run starts, and loading and publishing go on.
@@ -9,13 +14,13 @@ it waits there, no further run starts, and loading and publishing go on.
 
 from typing import Any
 
-from airflow.sdk import DAG, CronTriggerTimetable, get_current_context, task
+from airflow.sdk import DAG, AssetOrTimeSchedule, CronTriggerTimetable, get_current_context, task
 from airflow.sdk.exceptions import AirflowSkipException
 
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.scheduling import backfills, trainer
-from ethgraph.scheduling.declaration import MODELS, options
+from ethgraph.scheduling.declaration import LABEL_SET, MODELS, WAREHOUSE, options
 from ethgraph.scheduling.names import TRAIN
 from ethgraph.scheduling.runs import is_by_hand
 from ethgraph.settings import Settings
@@ -29,20 +34,25 @@ with DAG(
     TRAIN,
     description="Trains, validates and promotes the models",
     doc_md=__doc__,
-    schedule=CronTriggerTimetable("0 6 * * *", timezone="UTC", run_immediately=True),
+    schedule=AssetOrTimeSchedule(
+        assets=WAREHOUSE | LABEL_SET,
+        timetable=CronTriggerTimetable("0 6 * * *", timezone="UTC", run_immediately=True),
+    ),
     **options(settings),
 ):
 
     @task(multiple_outputs=False)
     def prepare() -> dict[str, Any]:
         from ethgraph.pipeline import training
+        from ethgraph.scheduling.training import why_not_train
 
         context = get_current_context()
         by_hand = is_by_hand(context["dag_run"])
         if not by_hand:
-            if not training.due(Home.find()):
-                raise AirflowSkipException("The last training is under train.every_days old")
+            if reason := why_not_train(Home.find(), context["dag_run"]):
+                raise AirflowSkipException(reason)
             backfills.wait_for_end(home, context)
+            backfills.wait_for_labels(home, context)
         try:
             return {"uri": training.prepare(Home.find()), "hours": settings.airflow.train_timeout_hours}
         except training.NothingToTrain as reason:
@@ -64,6 +74,7 @@ with DAG(
         from ethgraph.pipeline import training
 
         training.conclude(home, job["uri"])
+        training.record_device(home, job["uri"])
 
     @task(trigger_rule="one_failed")
     def report_failure() -> None:

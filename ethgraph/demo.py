@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -12,19 +13,19 @@ import click
 from ethgraph.cli.output import plain, print_table, say
 from ethgraph.errors import EthgraphError, one_line
 from ethgraph.home import Home
-from ethgraph.pipeline import publishing
+from ethgraph.pipeline import training
 from ethgraph.pipeline.setup import init
+from ethgraph.publish import inputs
 from ethgraph.publish.reader import open_published
 from ethgraph.resources import sql
 from ethgraph.scheduling import local
 from ethgraph.scheduling.names import INGEST, LABELS, PUBLISH, TRAIN
-from ethgraph.state import attempts
+from ethgraph.state import attempts, registry
 
 MARKER = "made-by-the-demo.txt"
-STEP_SECONDS = 1800
+PATIENCE_SECONDS = 3600
 SETTINGS = {
     "simulator": {"end": "2025-03-01"},  # a chain that ends gives the same answers on every day
-    "source": {"gaps_per_run": 35},
     "airflow": {"retries": 1, "retry_seconds": 5, "poll_seconds": 5},
 }
 STEPS = {
@@ -51,9 +52,11 @@ def demo(folder: Path) -> None:
         click.echo(
             f"Watch at {airflow.api.url}, as admin; the password is in {airflow.password_file}", err=True
         )
-        for dag_id, work in STEPS.items():
-            click.echo(f"{dag_id}: {work}", err=True)
-            _run(home, airflow, dag_id)
+        for dag_id in STEPS:
+            airflow.api.unpause(dag_id)
+        airflow.processes.wait_until(
+            partial(_finished, home, airflow, set()), "the DAGs", PATIENCE_SECONDS, every=2
+        )
     print_answers(home)
 
 
@@ -91,19 +94,24 @@ def print_answers(home: Home) -> None:
     say(f"These runs in Airflow: {shlex.join([*command, 'airflow'])}")
 
 
-def _run(home: Home, airflow: local.LocalAirflow, dag_id: str) -> None:
-    """Switches a DAG on, and waits for the run that its schedule or its assets then start."""
-
-    def finished() -> bool:
-        runs = airflow.api.runs()
-        for run in runs:
-            if run["state"] == "failed":
-                raise EthgraphError(f"{run['dag_id']} failed: {_causes(home)}see {airflow.processes.logs}")
-        states = {run["state"] for run in runs if run["dag_id"] == dag_id}
-        return states == {"success"} and not (dag_id == PUBLISH and publishing.stale(home))
-
-    airflow.api.unpause(dag_id)
-    airflow.processes.wait_until(finished, dag_id, STEP_SECONDS)
+def _finished(home: Home, airflow: local.LocalAirflow, announced: set[str]) -> bool:
+    """Whether every DAG has run, and nothing is left to train or publish."""
+    runs = airflow.api.runs()
+    for run in runs:
+        if run["state"] == "failed":
+            raise EthgraphError(f"{run['dag_id']} failed: {_causes(home)}see {airflow.processes.logs}")
+    begun = {
+        INGEST: True,
+        LABELS: True,
+        TRAIN: bool(registry.jobs(home)),
+        PUBLISH: bool(registry.runs(home)),
+    }
+    for dag_id in STEPS:
+        if begun[dag_id] and dag_id not in announced:
+            click.echo(f"{dag_id}: {STEPS[dag_id]}", err=True)
+            announced.add(dag_id)
+    ended = {run["dag_id"] for run in runs} == set(STEPS) and {run["state"] for run in runs} == {"success"}
+    return ended and not training.wanted(home) and not inputs.stale(home)
 
 
 def _causes(home: Home) -> str:

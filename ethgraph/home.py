@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from ethgraph.buckets import within
 from ethgraph.chain import CHAINS, Chain
 from ethgraph.errors import EthgraphError
 from ethgraph.periods import LENGTHS
@@ -28,7 +29,12 @@ class Home:
     @classmethod
     def named(cls) -> Self:
         """The folder in `ETHGRAPH_HOME`, else `~/ethgraph`, whether or not it is a home yet."""
-        return cls(Path(os.environ.get("ETHGRAPH_HOME") or "~/ethgraph").expanduser().resolve())
+        root = Path(os.environ.get("ETHGRAPH_HOME") or "~/ethgraph").expanduser().resolve()
+        try:
+            str(root).encode()
+        except UnicodeEncodeError:
+            raise EthgraphError(f"the path of the home {root} is not UTF-8; rename it") from None
+        return cls(root)
 
     @classmethod
     def find(cls) -> Self:
@@ -76,6 +82,11 @@ class Home:
     @property
     def staging(self) -> Path:
         return self.root / "staging"
+
+    @property
+    def artifacts(self) -> str:
+        """The folder or bucket of its snapshots and models."""
+        return within(self.root, self.settings.artifacts or "artifacts")
 
     @property
     def published(self) -> Path:

@@ -1,8 +1,8 @@
 """Every lock of a home, by name. The system releases each when its holder dies."""
 
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,10 @@ class Locks:
         """One process at a time opens the warehouse, publishes or prunes."""
         return self._in_turn("writer", "another writer")
 
+    def writer_if_free(self) -> AbstractContextManager[bool]:
+        """Does not wait. Yields whether it has the writer's lock."""
+        return _if_free(lambda: FileLock(self.root / "writer.lock").acquire(blocking=False))
+
     def imports(self) -> AbstractContextManager[None]:
         """One process at a time adds or removes imported files."""
         return self._in_turn("imports", "another import")
@@ -38,17 +42,9 @@ class Locks:
         """Shared by the loads that read landing's copies, which keeps those from being deleted."""
         return self._landing().read_lock()
 
-    @contextmanager
-    def sweeping_landing(self) -> Iterator[bool]:
+    def sweeping_landing(self) -> AbstractContextManager[bool]:
         """Does not wait. Yields whether it has landing to itself."""
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(self._landing().write_lock(blocking=False))
-            except Timeout:
-                alone = False
-            else:
-                alone = True
-            yield alone
+        return _if_free(lambda: self._landing().acquire_write(blocking=False))
 
     @contextmanager
     def airflow(self) -> Iterator[None]:
@@ -67,6 +63,16 @@ class Locks:
             held = FileLock(self.root / f"{name}.lock").acquire()
         with held:
             yield
+
+
+@contextmanager
+def _if_free(acquire: Callable[[], AbstractContextManager[object]]) -> Iterator[bool]:
+    try:
+        held = acquire()
+    except Timeout:
+        held = None
+    with held or nullcontext():
+        yield held is not None
 
 
 @contextmanager

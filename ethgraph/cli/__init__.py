@@ -2,15 +2,19 @@
 
 import logging
 import os
+import signal
 import sys
+import threading
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 import click
 
 from ethgraph.cli.output import plain
-from ethgraph.errors import one_line
+from ethgraph.errors import damage_line, is_interrupt, one_line
 
+CLEAN_UP_SECONDS = 2
 # In the order of --help.
 COMMANDS = {
     "init": "setup.init",
@@ -24,6 +28,7 @@ COMMANDS = {
     "show": "lookup.show",
     "query": "lookup.query",
     "status": "status.status",
+    "check": "upkeep.check",
     "models": "models.models",
     "rollback": "models.rollback",
     "reproduce": "reproduce.reproduce",
@@ -46,6 +51,14 @@ class _Commands(click.Group):
             if "home" not in (parameter.name for parameter in each.params):
                 home_option(each)
         return command
+
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except (KeyboardInterrupt, Exception) as error:
+            if is_interrupt(error):
+                raise click.Abort from None
+            raise
 
 
 def _use_home(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
@@ -77,7 +90,24 @@ class _PlainFormatter(logging.Formatter):
         return plain(record.getMessage())
 
 
+def _on_ctrl_c(*_: object) -> None:
+    """Clean-up gets a moment. It may wait for a whole statement or training, and no store depends on it."""
+    deadline = threading.Timer(CLEAN_UP_SECONDS, _end_interrupted)
+    deadline.daemon = True
+    deadline.start()
+    raise KeyboardInterrupt
+
+
+def _end_interrupted() -> None:
+    with suppress(OSError):
+        sys.stdout.flush()
+    click.echo("ethgraph: interrupted; run it again to go on", err=True)
+    os._exit(1)  # a normal exit would wait for the threads that are still at work
+
+
 def main() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _on_ctrl_c)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     handler = logging.StreamHandler()
     handler.setFormatter(_PlainFormatter())
@@ -91,8 +121,8 @@ def main() -> None:
     except click.UsageError as error:
         sys.exit(f"ethgraph: {plain(error.format_message())} (--help shows the usage)")
     except click.Abort:
-        sys.exit("ethgraph: interrupted; run it again to go on")
+        _end_interrupted()
     except Exception as error:
-        if (line := one_line(error)) is None:
+        if (line := one_line(error) or damage_line(error)) is None:
             raise
         sys.exit(f"ethgraph: {plain(line)}")

@@ -20,7 +20,8 @@ def airflow(port: int, unpause: bool) -> None:
 
     home = Home.find()
     _ = home.settings  # a mistyped setting ends here, in one line
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager waits for a clean stop
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a clean stop, however long it takes
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), local.running(home, port) as started:
         api = started.api
         for dag_id in DAG_IDS if unpause else ():

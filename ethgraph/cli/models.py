@@ -20,12 +20,13 @@ def train(as_of: str | None, as_json: bool) -> None:
     """Snapshot, train, validate, and promote what passes."""
     from ethgraph.pipeline import training
 
-    runs = training.train(Home.find(), parse_time(as_of) if as_of else None)
-    print_json(runs) if as_json else _print_runs(runs)
+    home = Home.find()
+    runs = training.train(home, parse_time(as_of) if as_of else None)
+    print_json(runs) if as_json else _print_runs(home, runs)
 
 
 @click.command()
-@click.option("--restate", is_flag=True, help="Regroup all past activity by today's categories.")
+@click.option("--restate", is_flag=True, help="Regroup all activity from the start.")
 @json_option
 def publish(restate: bool, as_json: bool) -> None:
     """Score with the promoted models, and publish the tables."""
@@ -46,7 +47,7 @@ def run(as_json: bool) -> None:
     if as_json:
         print_json({"runs": result.runs, "published": home.published_file, "faults": result.faults})
     else:
-        _print_runs(result.runs)
+        _print_runs(home, result.runs)
         say(f"Published {home.published_file}")
     if result.faults:
         raise EthgraphError("; ".join(map(str, result.faults)))
@@ -66,13 +67,17 @@ def models(as_json: bool) -> None:
             if split == "held-out" and version in figures:
                 figures[version].setdefault(model, {})[metric] = value
         print_json([vars(run) | {"held_out": figures[run.model_version]} for run in runs])
-    elif runs:
+        return
+    if runs:
         rows = [
-            (run.model_version, f"{run.data_through:%Y-%m-%d %H:%M}", run.status, run.reason) for run in runs
+            (run.model_version, f"{run.data_through:%Y-%m-%d %H:%M}", _standing(run), run.reason)
+            for run in runs
         ]
         print_table(("model", "data through", "status", "reason"), rows)
     else:
         say("No model has been trained; run `ethgraph train`.")
+    if "classifier" not in registry.promoted(runs):
+        say("The starter model answers until a classifier is promoted.")
 
 
 @click.command()
@@ -93,6 +98,18 @@ def rollback(task: str | None, as_json: bool) -> None:
     print_json({"promoted": restored, "published": file}) if as_json else say(f"Published {file}")
 
 
-def _print_runs(runs: "list[Run]") -> None:
+def describe(run: "Run") -> str:
+    return f"{run.model_version} {_standing(run)}: {run.reason}"
+
+
+def _standing(run: "Run") -> str:
+    return "promoted, but outdated" if run.status == "promoted" and run.outdated else run.status
+
+
+def _print_runs(home: Home, runs: "list[Run]") -> None:
+    from ethgraph.health.status import NO_LABELS, lacks_labels
+
     for run in runs:
-        say(f"{run.model_version} {run.status}: {run.reason}")
+        say(describe(run))
+    if lacks_labels(home):
+        say(f"Note: {NO_LABELS}")

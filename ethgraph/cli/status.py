@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ethgraph.cli.models import describe
 from ethgraph.cli.output import count, json_option, print_json, say
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
@@ -18,7 +19,7 @@ GAP_LINES = 10
 
 
 @click.command()
-@click.option("--check", is_flag=True, help="Exit non-zero if anything is stale or failing.")
+@click.option("--check", is_flag=True, help="Exit non-zero if anything is damaged, stale or failing.")
 @json_option
 def status(check: bool, as_json: bool) -> None:
     """Show what is loaded, stale or failing, and the spend."""
@@ -27,40 +28,61 @@ def status(check: bool, as_json: bool) -> None:
     found = status(Home.find())
     if as_json:
         print_json(found)
-    else:
+    elif found.readable:
         for heading, lines in _sections(found).items():
             for index, line in enumerate(lines):
                 say(f"{'' if index else heading:<11}{line}")
-    if check and found.problems:
+    if found.problems and (check or not found.readable):
         raise EthgraphError("; ".join(found.problems))
 
 
 def _sections(found: "Status") -> dict[str, list[str]]:
-    span = f"{found.data_from:{TIME}} to {found.data_through:{TIME}} UTC" if found.periods else ""
-    loaded = f"{span}: {count(found.periods, found.period)}, {count(found.transactions, 'transaction')}"
-    empty = (
-        [f"no data for {count(found.empty_periods, found.period)} in that span"]
-        if found.empty_periods
-        else []
-    )
     feeds = [
         f"{feed.name}: "
         + (f"synced {feed.synced_at:{TIME}}" if feed.synced_at else "never synced")
         + (f"; the last try failed: {feed.fault}" if feed.fault else "")
         for feed in found.feeds
     ]
+    starter = ["the starter model answers, as no classifier is promoted"] if found.starter else []
     behind = "; there are changes to publish" if found.unpublished_changes else ""
     return {
-        "Home": [f"{found.home} ({found.source}, by the {found.period})"],
-        "Data": [loaded if found.periods else "nothing is loaded", *empty],
+        "Home": [f"{found.home} ({found.chain}, from {found.source}, by the {found.period})"],
+        "Data": _data_lines(found),
         "Not loaded": _gap_lines(found),
         "Waiting": found.waiting,
         "BigQuery": [str(found.spend)] if found.spend else [],
         "Labels": [f"imported files: {found.label_files}, overrides: {found.overrides}", *feeds],
-        "Models": [f"{run.model_version} {run.status}: {run.reason}" for run in found.models] or ["none yet"],
+        "Models": [*map(describe, found.models), *starter],
         "Published": [f"{found.published_at:{TIME}} UTC{behind}" if found.published_at else "never"],
+        "Notes": found.notes,
         "Problems": found.problems,
     }
+
+
+def _data_lines(found: "Status") -> list[str]:
+    if not found.periods:
+        return ["nothing is loaded"]
+    span, loaded = (
+        f"{found.data_from:{TIME}} to {found.data_through:{TIME}} UTC",
+        count(found.periods, found.period),
+    )
+    lines = [f"{span}: {loaded}, {count(found.transactions, 'transaction')}"]
+    if found.empty_periods:
+        lines.append(f"no data for {count(found.empty_periods, found.period)} in that span")
+    for periods, what in (
+        (found.thin, "thin (in the tables, but never the start of a forecast)"),
+        (found.incomplete, "incomplete"),
+    ):
+        if periods:
+            lines.append(f"{what}: {count(len(periods), found.period)}, the newest {periods[-1]}")
+    for held, what, unknown in (
+        (found.periods_with_traces, "traces", "internal calls"),
+        (found.periods_with_logs, "logs", "events and token transfers"),
+    ):
+        if held < found.periods:
+            where = f" for {count(found.periods - held, found.period)}" if held else ""
+            lines.append(f"no {what}{where}, so {unknown} are unknown{' there' * bool(held)}")
+    return lines
 
 
 def _gap_lines(found: "Status") -> list[str]:

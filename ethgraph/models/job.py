@@ -40,6 +40,8 @@ class Outcome(BaseModel):
     status: Literal["promoted", "rejected", "skipped"]
     reason: str
     metrics: tuple[Metric, ...] = ()
+    no_gpu: str | None = None
+    """Why the job ran on the CPU, if its settings allowed a GPU."""
 
 
 def save_job(store: Store, job: Job) -> str:
@@ -67,6 +69,7 @@ def run(uri: str, scratch: Path | None = None) -> None:
     """
     from ethgraph.graph.snapshot import Snapshot
     from ethgraph.models import classifier, forecaster
+    from ethgraph.models.device import why_no_gpu
 
     store, job = open_job(uri)
     settings = Settings(train=job.train, classifier=job.classifier, forecast=job.forecast)
@@ -106,6 +109,7 @@ def run(uri: str, scratch: Path | None = None) -> None:
                     )
                     if verdict.passed:
                         store.put_folder(folder, f"models/{version}")
+                result.no_gpu = why_no_gpu(job.train)
                 store.write_text(f"outcomes/{version}.json", result.model_dump_json())
             if task == "classifier" and result.status == "promoted":
                 promoted[task] = stack.enter_context(store.fetch_folder(f"models/{version}"))

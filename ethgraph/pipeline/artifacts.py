@@ -1,8 +1,11 @@
 """A home's store of snapshots, jobs and models, and what may be deleted from it."""
 
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
-from ethgraph.buckets import within
+from ethgraph.buckets import is_bucket
+from ethgraph.formats import DamagedError, read_manifest
 from ethgraph.home import Home
 from ethgraph.periods import now
 from ethgraph.state import registry
@@ -10,7 +13,21 @@ from ethgraph.storage import Store
 
 
 def store(home: Home) -> Store:
-    return Store(within(home.root, home.settings.artifacts or "artifacts"))
+    return Store(home.artifacts)
+
+
+def stored_snapshot(home: Home, inputs: str) -> Path | None:
+    """The newest training's snapshot, if it is whole, on this disk, and built from these inputs.
+
+    The caller holds the writer lock, so that it is not pruned meanwhile.
+    """
+    for job in registry.jobs(home)[-1:]:
+        folder = Path(home.artifacts) / "snapshots" / job.name
+        if job.inputs == inputs and not is_bucket(home.artifacts):
+            with suppress(DamagedError):
+                read_manifest(folder)
+                return folder
+    return None
 
 
 def prune(home: Home) -> None:
@@ -21,9 +38,9 @@ def prune(home: Home) -> None:
     place, history, jobs = store(home), registry.runs(home), registry.jobs(home)
     # A job that has not concluded a day after Airflow would have stopped it never will.
     abandoned = now() - timedelta(days=1, hours=home.settings.airflow.train_timeout_hours)
-    under_way = [name for name, at, concluded in jobs if not concluded and at > abandoned]
-    newest = [name for name, _, concluded in jobs if concluded][-1:]
-    over = [name for name, _, _ in jobs if name not in under_way + newest]
+    under_way = [job.name for job in jobs if not job.concluded and job.prepared_at > abandoned]
+    newest = [job.name for job in jobs if job.concluded][-1:]
+    over = [job.name for job in jobs if job.name not in under_way + newest]
 
     kept = {run.model_version for run in registry.promoted(history).values()}
     for task in registry.TASKS:

@@ -1,22 +1,28 @@
 """A home as one tar file, and back."""
 
+import gzip
 import io
 import json
+import lzma
 import sqlite3
 import tarfile
 import tempfile
-from contextlib import closing
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import IO
 
 from ethgraph import state
 from ethgraph.errors import EthgraphError
 from ethgraph.formats import refuse_newer
+from ethgraph.health import damage
 from ethgraph.home import Home
 from ethgraph.pipeline import artifacts
 from ethgraph.progress import working
 from ethgraph.publish import versions
-from ethgraph.sources.landing import copies
 from ethgraph.state import registry
+from ethgraph.storage import sync
 from ethgraph.warehouse.writer import FORMAT as WAREHOUSE_FORMAT
 
 # It is the last member, so a backup that has it is whole.
@@ -35,13 +41,18 @@ def backup(home: Home, target: Path) -> None:
         working("Backing up"),
     ):
         draft = Path(scratch) / "backup.tar"
-        with copies.changing(home), home.locks.writer(), tarfile.open(draft, "w") as archive:
-            _add_home(home, archive, Path(scratch))
-            seal = json.dumps(FORMATS).encode()
+        with home.locks.imports(), home.locks.writer(), tarfile.open(draft, "w") as archive:
+            if found := damage.in_full(home):
+                raise EthgraphError(f"no backup was made of this damaged home: {'. Also, '.join(found)}")
+            checksums = _add_home(home, archive, Path(scratch))
+            seal = json.dumps(FORMATS | {"checksums": checksums}).encode()
             member = tarfile.TarInfo(SEAL)
             member.size = len(seal)
             archive.addfile(member, io.BytesIO(seal))
-        draft.rename(target)
+        sync(draft)
+        with _verified(draft, f"{target.parent} did not store the backup as it was written; check that disk"):
+            draft.rename(target)
+        sync(target.parent)
 
 
 def restore(home: Home, source: Path) -> None:
@@ -57,30 +68,45 @@ def restore(home: Home, source: Path) -> None:
         for folder in list((draft.root / "models").glob("*")):
             if f"models/{folder.name}" not in place.names("models"):
                 place.put_folder(folder, f"models/{folder.name}")
+        for path in draft.root.rglob("*"):
+            sync(path)
         for path in sorted(draft.root.iterdir(), key=lambda path: path == draft.settings_file):
             if path.name not in (SEAL, "models"):
                 path.rename(home.root / path.name)
+        sync(home.root)
 
 
-def _add_home(home: Home, archive: tarfile.TarFile, scratch: Path) -> None:
+def _add_home(home: Home, archive: tarfile.TarFile, scratch: Path) -> dict[str, int]:
+    """Returns the checksum of each file, as the home holds it."""
+    checksums = {}
+
+    def add(path: Path, name: str) -> None:
+        archive.add(path, name, recursive=False)
+        if path.is_dir():
+            for child in sorted(path.iterdir()):
+                add(child, f"{name}/{child.name}")
+        elif not path.is_symlink():
+            with path.open("rb") as file:
+                checksums[name] = _checksum(file)
+
     copy = Home(scratch)
     with (
         closing(sqlite3.connect(home.state_file)) as live,
         closing(sqlite3.connect(copy.state_file)) as saved,
     ):
         live.backup(saved)
-    archive.add(copy.state_file, copy.state_file.name)
+    add(copy.state_file, copy.state_file.name)
 
     # After a crash the warehouse is only whole together with its write-ahead log.
     paths = [home.settings_file, *home.root.glob("*.csv"), *home.root.glob(f"{home.warehouse_file.name}*")]
     for path in paths:
-        archive.add(path.resolve(), path.name)
+        add(path.resolve(), path.name)
     if home.landing.exists():
-        archive.add(home.landing.resolve(), home.landing.name)
+        add(home.landing.resolve(), home.landing.name)
     if current := versions.current(home):
-        archive.add(current, f"published/versions/{current.name}")
+        add(current, f"published/versions/{current.name}")
         for path in (home.published_file, *home.published.glob("report.html")):
-            archive.add(path, f"published/{path.name}")
+            add(path, f"published/{path.name}")
 
     place = artifacts.store(home)
     usable = {
@@ -90,19 +116,37 @@ def _add_home(home: Home, archive: tarfile.TarFile, scratch: Path) -> None:
     }
     for name in sorted(usable.intersection(place.names("models"))):
         with place.fetch_folder(name) as folder:
-            archive.add(folder, name)
+            add(folder, name)
+    return checksums
+
+
+@contextmanager
+def _verified(file: Path, refusal: str) -> Iterator[tarfile.TarFile]:
+    """Opens a backup, and reads every file in it. Those of 0.1.0 have no checksums."""
+    try:
+        with tarfile.open(file) as archive:
+            members = {member.name: member for member in archive}
+            seal = json.load(archive.extractfile(members[SEAL]) or io.BytesIO())
+            for store, current in FORMATS.items():
+                refuse_newer(file, seal[store], current)
+            for name, checksum in seal.get("checksums", {}).items():
+                if _checksum(archive.extractfile(members[name]) or io.BytesIO()) != checksum:
+                    raise EthgraphError(refusal)
+            yield archive
+    except (tarfile.TarError, KeyError, ValueError, EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile):
+        raise EthgraphError(refusal) from None
+
+
+def _checksum(file: IO[bytes]) -> int:
+    checksum = 0
+    while chunk := file.read(1 << 20):
+        checksum = zlib.crc32(chunk, checksum)
+    return checksum
 
 
 def _unpack(source: Path, folder: Path) -> None:
-    try:
-        with tarfile.open(source) as archive:
-            formats = json.load(archive.extractfile(SEAL) or io.BytesIO())
-            for store, current in FORMATS.items():
-                refuse_newer(source, formats[store], current)
-            archive.extractall(folder, filter="data")
-    except (tarfile.TarError, KeyError, ValueError, EOFError):
-        raise EthgraphError(
-            f"{source} is not a whole backup; name a file that `ethgraph backup` wrote"
-        ) from None
+    refusal = f"{source} is not a whole backup; name a file that `ethgraph backup` wrote"
+    with _verified(source, refusal) as archive:
+        archive.extractall(folder, filter="data")
     if published := versions.current(Home(folder)):
         versions.make_read_only(published / Home(folder).published_file.name)

@@ -1,14 +1,16 @@
 """Training in three steps, so that the middle one can run on a worker that has no home."""
 
 import secrets
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from ethgraph.errors import EthgraphError
 from ethgraph.formats import read_manifest
 from ethgraph.home import Home
-from ethgraph.periods import now
+from ethgraph.periods import now, parse_time
 from ethgraph.pipeline import artifacts
-from ethgraph.state import attempts, registry
+from ethgraph.state import attempts, label_feeds, ledger, registry
 from ethgraph.state.registry import TASKS, Run
 from ethgraph.warehouse.window import window
 
@@ -21,15 +23,30 @@ class NothingToTrain(EthgraphError):
 
 
 def due(home: Home) -> bool:
-    """Whether the last training is old enough, or skipped a model that newer data may now allow."""
+    """Whether the day's scheduled run trains: the last training is old enough, or a model is wanted."""
+    if wanted(home):
+        return True
+    age = now() - registry.runs(home)[-1].trained_at
+    return age >= timedelta(days=home.settings.train.every_days) - SCHEDULE_SLACK
+
+
+def wanted(home: Home) -> bool:
+    """Whether a training should start at once, as a model is missing and what it lacked has come since."""
     history = registry.runs(home)
-    if not history:
+    if not history or history[-1].outdated:
         return True
-    promoted, until = registry.promoted(history), window(home).until
-    lacking = [run for run in history[-len(TASKS) :] if run.task not in promoted]
-    if any(run.status == "skipped" and run.data_through < until for run in lacking):
-        return True
-    return now() - history[-1].trained_at >= timedelta(days=home.settings.train.every_days) - SCHEDULE_SLACK
+    since = next(job.prepared_at for job in registry.jobs(home) if job.name == history[-1].job)
+    periods, loads = window(home), ledger.loads(home)
+    arrivals = {
+        "classifier": [parse_time(at) for at in label_feeds.changed_at(home).values()],
+        "forecaster": [loads[period].loaded_at for period in periods.periods if period not in periods.thin],
+    }
+    usable = registry.usable(history)
+    return any(
+        run.status in ("skipped", "retired") and max(arrivals[run.task], default=since) > since
+        for run in history[-len(TASKS) :]
+        if run.task not in usable
+    )
 
 
 def train(home: Home, as_of: datetime | None = None) -> list[Run]:
@@ -50,6 +67,7 @@ def prepare(home: Home, as_of: datetime | None = None) -> str:
         )
 
     from ethgraph.models.job import Job, save_job
+    from ethgraph.publish.inputs import of_snapshot
     from ethgraph.snapshots.accounts import select_accounts
     from ethgraph.snapshots.build import build_snapshot
     from ethgraph.warehouse.writer import writer
@@ -59,15 +77,15 @@ def prepare(home: Home, as_of: datetime | None = None) -> str:
     with home.scratch("snapshot") as scratch:
         with writer(home) as db:
             artifacts.prune(home)
-            periods = window(home, as_of)
+            periods, inputs = window(home, as_of), of_snapshot(home)
             select_accounts(home, db, periods)
             build_snapshot(home, db, periods, scratch / name)
-            registry.open_job(home, name)
+            registry.open_job(home, name, None if as_of else inputs)
         store.put_folder(scratch / name, f"snapshots/{name}")
     job = Job(
         name=name,
-        data_through=periods.until,
-        promoted={task: run.model_version for task, run in registry.promoted(registry.runs(home)).items()},
+        data_through=periods.through,
+        promoted={task: run.model_version for task, run in registry.usable(registry.runs(home)).items()},
         train=settings.train,
         classifier=settings.classifier,
         forecast=settings.forecast,
@@ -77,6 +95,7 @@ def prepare(home: Home, as_of: datetime | None = None) -> str:
 
 def conclude(home: Home, uri: str) -> list[Run]:
     """Records what the job decided, promotes what passed, and prunes."""
+    from ethgraph.health import damage
     from ethgraph.models.job import open_job, outcome
 
     with attempts.recorded(home, "train"):
@@ -86,16 +105,32 @@ def conclude(home: Home, uri: str) -> list[Run]:
             version = job.version(task)
             if (result := outcome(store, version)) is None:
                 raise EthgraphError(f"job {job.name} has not trained the {task}; run its training task again")
-            if result.status == "promoted":
-                _require_whole(home, version)
-            candidates.append(
-                Run(version, task, job.name, job.data_through, result.status, result.reason, now())
-            )
+            run = Run(version, task, job.name, job.data_through, result.status, result.reason, now())
+            if result.status == "promoted":  # perhaps by a worker of an earlier release
+                run = replace(run, format=_manifest(home, version)["format"])
+            candidates.append(run)
             figures += [(version, m.split, m.model, m.metric, m.value) for m in result.metrics]
         runs = registry.conclude(home, job.name, candidates, figures, job.promoted)
+        # What cannot be run, and was not replaced, would stand in the way of every publish and backup.
+        for task, run in registry.promoted(registry.runs(home)).items():
+            if run.job != job.name and (run.outdated or damage.of_model(home, run)):
+                registry.retire(home, task)
         with home.locks.writer():
             artifacts.prune(home)
     return runs
+
+
+def record_device(home: Home, uri: str) -> None:
+    """Lets `status` say if the worker that was meant to train this job on a GPU used its CPU."""
+    from ethgraph.models.job import open_job, outcome
+
+    store, job = open_job(uri)
+    result = outcome(store, job.version(TASKS[0]))
+    if "gpu" in job.train.queue.lower() and result and result.no_gpu:
+        cause = f"the worker of the queue {job.train.queue} trained on its CPU: {result.no_gpu}"
+        attempts.record(home, "gpu", "", "failed", cause)
+    else:
+        attempts.record(home, "gpu", "", "done")
 
 
 def rollback(home: Home, task: str | None = None) -> list[Run]:
@@ -112,11 +147,17 @@ def rollback(home: Home, task: str | None = None) -> list[Run]:
     if not targets:
         raise EthgraphError(f"there is no earlier {task or 'model'} to roll back to; see `ethgraph models`")
     for target in targets:
-        _require_whole(home, target.model_version)
+        if target.outdated:
+            raise EthgraphError(
+                f"{target.model_version} is from an earlier release, and cannot be run; "
+                "`ethgraph train` makes another model"
+            )
+        _manifest(home, target.model_version)
     registry.roll_back(home, targets)
     return targets
 
 
-def _require_whole(home: Home, version: str) -> None:
+def _manifest(home: Home, version: str) -> dict[str, Any]:
+    """Of a stored model, which must be whole."""
     with artifacts.store(home).fetch_folder(f"models/{version}") as folder:
-        read_manifest(folder)
+        return read_manifest(folder)

@@ -12,29 +12,44 @@ from airflow.sdk.exceptions import AirflowRescheduleException
 from ethgraph.home import Home
 from ethgraph.periods import LENGTHS, between, now
 from ethgraph.progress import log
-from ethgraph.scheduling.names import INGEST
+from ethgraph.scheduling.names import INGEST, LABELS
 from ethgraph.state import ledger
 
 # A long backfill does not hold the day's answers back for longer than this.
 LONGEST_WAIT = timedelta(hours=6)
 # A backfill that has loaded nothing for this long is paused, or failing.
 STALLED_AFTER = timedelta(minutes=30)
+# Between two runs of a backfill no task works, but not for longer than this.
+BETWEEN_RUNS = timedelta(minutes=1)
+WORKING = ["scheduled", "queued", "running"]
 
 
 def wait_for_end(home: Home, context: Context) -> None:
     """Reschedules the task while periods keep arriving."""
-    started = context["dag_run"].start_date
-    if now() < started + LONGEST_WAIT and _loading(home, context) and not _person_waits(context):
-        log.info("Waiting for %s to finish. A run started by hand does not wait.", INGEST)
+    if _loading(home, context):
+        _wait(home, context, INGEST)
+
+
+def wait_for_labels(home: Home, context: Context) -> None:
+    """Reschedules the task while the labels are being synced, so that a new home trains only once."""
+    if context["ti"].get_ti_count(LABELS, states=WORKING):
+        _wait(home, context, LABELS)
+
+
+def _wait(home: Home, context: Context, dag_id: str) -> None:
+    if now() < context["dag_run"].start_date + LONGEST_WAIT and not _person_waits(context):
+        log.info("Waiting for %s to finish. A run started by hand does not wait.", dag_id)
         raise AirflowRescheduleException(now() + timedelta(seconds=home.settings.airflow.poll_seconds))
 
 
 def _loading(home: Home, context: Context) -> bool:
+    """An unfinished run proves little: it may sleep until its source is ready, or until its date comes."""
     task = context["ti"]
-    unfinished = task.get_dr_count(INGEST, states=["queued", "running"])
-    asleep = task.get_ti_count(INGEST, states=["up_for_reschedule", "up_for_retry"])
-    lately = now() - STALLED_AFTER
-    return unfinished > asleep and any(load.loaded_at > lately for load in ledger.loads(home).values())
+    if not task.get_dr_count(INGEST, states=["queued", "running"]):
+        return False
+    working = task.get_ti_count(INGEST, states=WORKING)
+    lately = now() - (STALLED_AFTER if working else BETWEEN_RUNS)
+    return any(load.loaded_at > lately for load in ledger.loads(home).values())
 
 
 def _person_waits(context: Context) -> bool:

@@ -20,6 +20,11 @@ POKE_INTERVAL = timedelta(minutes=10)
 def load_own_period(home: Home, context: Context) -> None:
     run, force = context["dag_run"], context["params"]["force"]
     period = runs.period_of(run, home.period_length)
+    if period.end <= (genesis := home.chain.clock.genesis):
+        refusal = AirflowSkipException if runs.is_backfill(run) else EthgraphError
+        raise refusal(
+            f"{period} is before {home.chain.title} began, on {genesis:%Y-%m-%d}; name a later date"
+        )
     backfill = force or not runs.is_current(run, home.period_length)
     with suppress(NotReadyError):
         if ingest.is_ready(home, period, force=force, backfill=backfill):

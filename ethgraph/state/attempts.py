@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Literal
 
 from ethgraph import state
-from ethgraph.errors import BudgetError, NotReadyError
+from ethgraph.errors import BudgetError, NotReadyError, is_interrupt, one_line
 from ethgraph.home import Home
 from ethgraph.periods import Period, now, parse_time
 
-Stage = Literal["ingest", "balances", "labels", "train", "publish"]
+Stage = Literal["ingest", "balances", "labels", "train", "gpu", "publish"]
 Outcome = Literal["done", "waiting", "budget", "failed"]
 
 
@@ -50,9 +50,15 @@ def recorded(home: Home, stage: Stage, subject: str = "") -> Iterator[None]:
         yield
     except Exception as error:
         kinds: dict[type, Outcome] = {NotReadyError: "waiting", BudgetError: "budget"}
-        record(home, stage, subject, kinds.get(type(error), "failed"), str(error))
+        if not is_interrupt(error):
+            record(home, stage, subject, kinds.get(type(error), "failed"), one_line(error) or str(error))
         raise
     record(home, stage, subject, "done")
+
+
+def forget(home: Home, stage: Stage) -> None:
+    with state.connect(home, write=True) as db:
+        db.execute("DELETE FROM attempts WHERE stage = ?", (stage,))
 
 
 def latest(home: Home, stage: Stage) -> dict[str, Attempt]:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ethgraph import state
 from ethgraph.errors import EthgraphError
+from ethgraph.formats import MODEL_FORMAT
 from ethgraph.home import Home
 from ethgraph.periods import now, parse_time
 
@@ -24,6 +25,20 @@ class Run:
     status: str
     reason: str
     trained_at: datetime
+    format: int = MODEL_FORMAT
+
+    @property
+    def outdated(self) -> bool:
+        """Whether it is from a release whose inputs no longer exist, so that it cannot be run."""
+        return self.format < MODEL_FORMAT
+
+
+@dataclass(frozen=True)
+class JobRecord:
+    name: str
+    prepared_at: datetime
+    concluded: bool
+    inputs: str | None
 
 
 def runs(home: Home) -> list[Run]:
@@ -36,6 +51,11 @@ def promoted(history: Iterable[Run]) -> dict[Task, Run]:
     return {run.task: run for run in history if run.status == "promoted"}
 
 
+def usable(history: Iterable[Run]) -> dict[Task, Run]:
+    """The promoted models that can be run."""
+    return promoted(run for run in history if not run.outdated)
+
+
 def rollback_targets(history: Iterable[Run]) -> dict[Task, Run]:
     return {run.task: run for run in history if run.status == "superseded"}
 
@@ -46,16 +66,16 @@ def metrics(home: Home) -> list[tuple[str, str, str, str, float | None]]:
         return [tuple(row) for row in db.execute("SELECT * FROM model_metrics")]
 
 
-def open_job(home: Home, job: str) -> None:
+def open_job(home: Home, job: str, inputs: str | None) -> None:
     with state.connect(home, write=True) as db:
-        db.execute("INSERT INTO jobs VALUES (?, ?, NULL)", (job, now().isoformat()))
+        db.execute("INSERT INTO jobs VALUES (?, ?, NULL, ?)", (job, now().isoformat(), inputs))
 
 
-def jobs(home: Home) -> list[tuple[str, datetime, bool]]:
-    """Each job's name, when it was prepared, and whether it is concluded; oldest first."""
+def jobs(home: Home) -> list[JobRecord]:
+    """Oldest first."""
     with state.connect(home) as db:
         rows = db.execute("SELECT * FROM jobs ORDER BY prepared_at").fetchall()
-    return [(job, parse_time(prepared), concluded is not None) for job, prepared, concluded in rows]
+    return [JobRecord(job, parse_time(at), ended is not None, inputs) for job, at, ended, inputs in rows]
 
 
 def conclude(
@@ -69,17 +89,19 @@ def conclude(
     with state.connect(home, write=True) as db:
         concluding = "UPDATE jobs SET concluded_at = ? WHERE job = ? AND concluded_at IS NULL"
         if db.execute(concluding, (now().isoformat(), job)).rowcount:
-            current = {task: run.model_version for task, run in promoted(_runs(db)).items()}
+            history = _runs(db)
+            current, rivals = promoted(history), usable(history)
             for run in candidates:
-                if run.status == "promoted" and current.get(run.task) != judged_against.get(run.task):
-                    reason = f"it was not judged against {current[run.task]}, promoted while it trained"
+                rival = rivals.get(run.task)
+                if run.status == "promoted" and rival and rival.model_version != judged_against.get(run.task):
+                    reason = f"it was not judged against {rival.model_version}, promoted while it trained"
                     run = replace(run, status="rejected", reason=reason)
                 if run.status == "promoted" and run.task in current:
-                    _set_status(db, current[run.task], "superseded")
+                    _set_status(db, current[run.task].model_version, "superseded")
                 values = [
                     value.isoformat() if isinstance(value, datetime) else value for value in astuple(run)
                 ]
-                db.execute("INSERT INTO model_runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values)
+                db.execute("INSERT INTO model_runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)
             db.executemany("INSERT INTO model_metrics VALUES (?, ?, ?, ?, ?)", figures)
         return [run for run in _runs(db) if run.job == job]
 
@@ -95,11 +117,21 @@ def roll_back(home: Home, targets: Sequence[Run]) -> None:
             _set_status(db, target.model_version, "promoted")
 
 
+def retire(home: Home, task: Task) -> None:
+    """Takes a task's promoted model out of use, with those that a rollback could put back."""
+    with state.connect(home, write=True) as db:
+        db.execute(
+            "UPDATE model_runs SET status = 'retired'"
+            " WHERE task = ? AND status IN ('promoted', 'superseded')",
+            (task,),
+        )
+
+
 def _runs(db: sqlite3.Connection) -> list[Run]:
     rows = db.execute("SELECT * FROM model_runs ORDER BY position")
     return [
-        Run(version, task, job, parse_time(through), status, reason, parse_time(at))
-        for _, version, task, job, through, status, reason, at in rows
+        Run(version, task, job, parse_time(through), status, reason, parse_time(at), format)
+        for _, version, task, job, through, status, reason, at, format in rows
     ]
 
 

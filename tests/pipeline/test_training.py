@@ -16,12 +16,13 @@ from ethgraph.home import Home
 from ethgraph.models import classifier, forecaster, job
 from ethgraph.models.gate import SkippedError, Verdict
 from ethgraph.periods import parse_time
-from ethgraph.pipeline import artifacts, training
+from ethgraph.pipeline import artifacts, labels, training
 from ethgraph.pipeline.backup import backup, restore
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.run import run
 from ethgraph.state import registry
+from tests.chain import address, call, day, load_days
 from tests.simulated import END, simulated_home
 from tests.tables import published_tables, rows
 
@@ -213,6 +214,41 @@ def test_training_is_due_after_its_interval(trained, monkeypatch):
     week_on = training.now() + timedelta(days=7, minutes=-30)
     monkeypatch.setattr(training, "now", lambda: week_on)
     assert training.due(trained)
+
+
+def test_a_skipped_model_is_trained_when_what_it_lacked_comes_and_not_before(home, tmp_path, monkeypatch):
+    def skip(*arguments):
+        raise SkippedError("too little")
+
+    def train():
+        assert training.wanted(home)
+        (*_, last) = training.train(home)
+        assert not training.due(home)
+        return last.data_through
+
+    monkeypatch.setattr(classifier, "train", skip)
+    monkeypatch.setattr(forecaster, "train", skip)
+    usual = [call(f"wallet {number}", "shop") for number in range(40)]
+    load_days(home, {1: usual})
+    assert train() == day(1).end
+    load_days(home, {300: usual[:1]})
+    assert not training.due(home)  # a thin day
+    load_days(home, {0: usual})
+    assert train() == day(1).end
+    (tmp_path / "labels.csv").write_text(f"address,category\n{address('shop')},games\n")
+    labels.import_files(home, [tmp_path / "labels.csv"])
+    train()
+
+
+def test_a_gpu_worker_that_used_its_cpu_shows_in_status_until_one_does_not(trained, verdicts, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    for queue, shown in (("gpu", 1), ("default", 0)):
+        monkeypatch.setenv("ETHGRAPH_TRAIN__QUEUE", queue)
+        home = Home(trained.root)
+        verdicts.append(False)
+        job.run(uri := training.prepare(home))
+        training.record_device(home, uri)
+        assert sum("queue gpu trained on its CPU: torch" in line for line in status(home).problems) == shown
 
 
 def test_a_restored_home_publishes_the_same_tables(original, tmp_path):

@@ -31,7 +31,7 @@ PROCESSES.set_forkserver_preload(
 
 
 def newest_job(home):
-    return f"{artifacts.store(home).uri}/jobs/{registry.jobs(home)[-1][0]}.json"
+    return f"{artifacts.store(home).uri}/jobs/{registry.jobs(home)[-1].name}.json"
 
 
 STAGES = {

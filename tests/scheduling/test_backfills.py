@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +13,7 @@ class Airflow:
     """Answers a task's questions from lists of runs (DAG, state, date) and of ingest's task states."""
 
     runs: list
-    ingest_tasks: tuple = ()
+    ingest_tasks: tuple = ("running",)
     dag_id: str = "ethgraph_publish"
 
     def get_dr_count(self, dag_id, states, logical_dates=None):
@@ -30,12 +31,11 @@ BACKFILL = [RUNNING] * 10 + [("ethgraph_ingest", "queued", None)] * 890
 
 
 @pytest.fixture
-def waits(signals, home, dag_run):
+def waits(signals, home, dag_run, monkeypatch):
     from ethgraph.scheduling.backfills import wait_for_end
 
-    def ask(airflow, last_load=timedelta(minutes=1), waited=timedelta(0)):
-        loaded_at = (now() - last_load).isoformat()
-        ledger.mirror(home, [("2025-03-01T00:00:00", "simulator", "v", 1, 0, 1, 1, 0, loaded_at)])
+    def ask(airflow, last_load=timedelta(minutes=2), waited=timedelta(0)):
+        monkeypatch.setattr(ledger, "loads", lambda home: {0: SimpleNamespace(loaded_at=now() - last_load)})
         try:
             wait_for_end(home, {"ti": airflow, "dag_run": dag_run("asset_triggered", at=now() - waited)})
         except signals.AirflowRescheduleException:
@@ -47,7 +47,17 @@ def waits(signals, home, dag_run):
 
 def test_publishing_waits_while_a_backfill_runs(waits):
     assert waits(Airflow(BACKFILL))
-    assert waits(Airflow([("ethgraph_ingest", "queued", None)]))
+    between_runs = Airflow([("ethgraph_ingest", "queued", None)], ())
+    assert waits(between_runs, last_load=timedelta(seconds=10))
+
+
+def test_filling_is_waited_for_while_the_newest_period_is_late(waits):
+    assert waits(Airflow([RUNNING], ("up_for_reschedule", "running")))
+
+
+@pytest.mark.parametrize("state", ["queued", "running"])
+def test_a_run_with_a_future_date_holds_nothing_up(waits, state):
+    assert not waits(Airflow([("ethgraph_ingest", state, now() + timedelta(days=9))], (None, None)))
 
 
 @pytest.mark.parametrize("state", ["success", "failed"])

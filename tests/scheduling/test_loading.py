@@ -80,3 +80,12 @@ def test_only_a_current_run_fills_gaps(loading, signals, chain, dag_run):
     assert ledger.loads(chain) == {}
     loading.fill_gaps(chain, context(dag_run("scheduled", LAST_DAY)))
     assert len(ledger.loads(chain)) == 2
+
+
+def test_a_date_before_the_chain_began_loads_nothing(loading, signals, chain, dag_run):
+    day = datetime(2010, 5, 22, tzinfo=UTC)
+    with pytest.raises(EthgraphError, match="2010-05-22 is before Ethereum began, on 2015-07-30"):
+        loading.load_own_period(chain, context(dag_run("manual", day)))
+    with pytest.raises(signals.AirflowSkipException):
+        loading.load_own_period(chain, context(dag_run("backfill", day)))
+    assert ledger.loads(chain) == attempts.of_periods(chain) == {}

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ethgraph.pipeline import publishing
+from ethgraph.publish import inputs
 from ethgraph.scheduling.names import INGEST, LABELS, PUBLISH, TRAIN
 from ethgraph.state import attempts, ledger, registry
 from tests.services.deployment import deployed
@@ -49,7 +49,7 @@ def test_a_backfill_and_a_gpu_worker_give_the_tables_of_the_cli(tmp_path, cli):
                 runs = [run for run in api.runs() if run["dag_run_id"] not in given_up]
                 assert [run["dag_run_id"] for run in runs if run["state"] == "failed"] == []
                 states = [{run["state"] for run in runs if run["dag_id"] == dag_id} for dag_id in dag_ids]
-                current = PUBLISH not in dag_ids or not publishing.stale(home)
+                current = PUBLISH not in dag_ids or not inputs.stale(home)
                 return current and all(found == {"success"} for found in states)
 
             deployment.wait_until(settled, " and ".join(dag_ids))

@@ -1,6 +1,6 @@
 -- The latest outcome of each piece of work.
 CREATE TABLE attempts (
-    stage TEXT NOT NULL,    -- ingest, balances, labels, train or publish
+    stage TEXT NOT NULL,    -- ingest, balances, labels, train, gpu or publish
     subject TEXT NOT NULL,  -- the period of an ingest, the feed of a sync of labels, or empty
     outcome TEXT NOT NULL,  -- done, waiting, budget or failed
     cause TEXT NOT NULL,

@@ -2,7 +2,8 @@
 CREATE TABLE jobs (
     job TEXT PRIMARY KEY,
     prepared_at TEXT NOT NULL,
-    concluded_at TEXT
+    concluded_at TEXT,
+    inputs TEXT  -- a digest of what its snapshot was built from; NULL if that stops short of the data
 );
 
 CREATE TABLE model_runs (
@@ -11,9 +12,10 @@ CREATE TABLE model_runs (
     task TEXT NOT NULL,
     job TEXT NOT NULL,
     data_through TEXT NOT NULL,
-    status TEXT NOT NULL,  -- promoted, superseded, rolled back, rejected or skipped
+    status TEXT NOT NULL,  -- promoted, superseded, rolled back, retired, rejected or skipped
     reason TEXT NOT NULL,
-    trained_at TEXT NOT NULL
+    trained_at TEXT NOT NULL,
+    format INTEGER NOT NULL DEFAULT 1
 );
 CREATE UNIQUE INDEX one_promoted_model ON model_runs (task) WHERE status = 'promoted';
 
