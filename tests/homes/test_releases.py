@@ -1,10 +1,12 @@
 """A backup of a small simulated home from each release, which every later release must open whole."""
 
-import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from ethgraph import state
 from ethgraph.home import Home
 from ethgraph.pipeline import chain_files, training
 from ethgraph.pipeline.backup import restore
@@ -12,6 +14,7 @@ from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.publish.reader import open_published
 from ethgraph.state import overrides, registry
+from ethgraph.warehouse.writer import writer
 
 BACKUPS = sorted(Path(__file__).parent.glob("*.tar.xz"))
 FACTS = (
@@ -22,11 +25,12 @@ FACTS = (
     "SELECT period_start, transactions, traces FROM loads",
     "SELECT model_version, status FROM model_runs",
 )
-# Another processor rounds differently, so a few near ties may turn.
-GUESSES = (
-    "SELECT address, predicted_category FROM contract_categories",
-    "SELECT wallet, list, contract FROM wallet_forecasts",
+# A model that can no longer run leaves these as they were, until the next training.
+LAST_ANSWERS = (
+    "SELECT address, predicted_category, model_version FROM contract_categories WHERE origin = 'model'",
+    "SELECT wallet, list, rank, contract, model_version FROM wallet_forecasts",
 )
+ACTIVITY = ("FROM contract_activity",)
 
 
 def read(home, queries):
@@ -34,26 +38,42 @@ def read(home, queries):
         return [set(db.sql(query).fetchall()) for query in queries]
 
 
-@pytest.mark.parametrize("backup", BACKUPS, ids=lambda path: path.name)
-def test_a_released_home_publishes_what_it_published_then(backup, tmp_path):
-    home = Home(tmp_path / "home")
-    restore(home, backup)
-    facts, guesses = read(home, FACTS), read(home, GUESSES)
-    assert all(facts)
-    assert len(overrides.current(home)) == 1
-    assert len(registry.promoted(registry.runs(home))) == 2
+@pytest.fixture(params=BACKUPS, ids=lambda path: path.name)
+def released(request, tmp_path):
+    home = Home(tmp_path / "released")
+    restore(home, request.param)
+    return home
 
-    shutil.rmtree(home.published)
-    publish(home)
-    assert read(home, FACTS) == facts
-    for then, now in zip(guesses, read(home, GUESSES), strict=True):
-        assert len(then & now) > 0.98 * len(then)
 
-    assert chain_files.imported(home)
-    assert ingest(home, force=True)
-    publish(home)
-    assert read(home, FACTS) == facts
-    assert len(training.train(home)) == 2
+def test_a_released_home_keeps_its_facts_and_last_answers_and_trains_at_once(released):
+    facts, answers = read(released, FACTS), read(released, LAST_ANSWERS)
+    assert all(facts) and all(answers)
+    assert len(overrides.current(released)) == 1
+    assert len(registry.promoted(registry.runs(released))) == 2
+
+    publish(released)
+    assert (read(released, FACTS), read(released, LAST_ANSWERS)) == (facts, answers)
+    migrated = read(released, ACTIVITY)
+
+    assert chain_files.imported(released)
+    assert ingest(released, force=True)
+    publish(released)
+    assert (read(released, FACTS), read(released, ACTIVITY)) == (facts, migrated)
+    assert training.due(released)
+    assert [run.status for run in training.train(released)] == ["promoted", "promoted"]
+
+
+def columns(home):
+    with writer(home) as db:
+        stored = "FROM duckdb_columns() WHERE database_name = current_database()"
+        warehouse = db.sql(f"SELECT table_name, column_index, column_name, data_type {stored}").fetchall()
+    with state.connect(home), closing(sqlite3.connect(home.state_file)) as db:
+        tables = "FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
+        return {*warehouse, *db.execute(f"SELECT t.name, c.cid, c.name, c.type {tables}")}
+
+
+def test_a_migrated_home_has_the_tables_of_a_new_one(released, home):
+    assert columns(released) == columns(home)
 
 
 def test_there_is_a_released_home():
