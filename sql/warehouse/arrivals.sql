@@ -1,16 +1,18 @@
 -- The rows that the staged periods add to `pairs`, `selectors` and `callouts`.
 CREATE OR REPLACE TEMP VIEW arriving_pairs AS
 SELECT
-    period_start, from_id, to_id, internal, tx_count, failed_count, value_wei, make_timestamp(first_micros),
+    period_start, from_id, to_id, internal, counts & 4294967295, counts >> 32, value_wei, make_timestamp(first_micros),
     period_start + to_seconds(last_call >> 33), ran_code, (last_call & ((1::BIGINT << 33) - 1)) - 2,
-    creations, delegated, max_nonce, deposits
+    rare_counts & 4294967295, delegated, max_nonce, rare_counts >> 32
 FROM (
     SELECT
-        period_start, sender.id AS from_id, recipient.id AS to_id, internal, sum(tx_count) AS tx_count,
-        sum(failed_count) AS failed_count, sum(value_wei) AS value_wei,
-        min(epoch_us(first_seen)) AS first_micros, bool_or(ran_code) AS ran_code,
-        sum(if(creates, tx_count - failed_count, 0)) AS creations, bool_or(delegated) AS delegated,
-        max(max_nonce) AS max_nonce, sum(if(kind = 'deposit', tx_count, 0)) AS deposits,
+        period_start, sender.id AS from_id, recipient.id AS to_id, internal,
+        -- Two counts share each sum, since the time goes with the room that a group takes.
+        sum(tx_count + failed_count * 4294967296)::BIGINT AS counts,
+        sum(if(creates, tx_count - failed_count, 0) + if(kind = 'deposit', tx_count * 4294967296, 0))::BIGINT
+            AS rare_counts,
+        sum(value_wei) AS value_wei, min(epoch_us(first_seen)) AS first_micros, max(max_nonce) AS max_nonce,
+        bool_or(ran_code) AS ran_code, bool_or(delegated) AS delegated,
         -- The second of the last call, above its selector, which breaks a tie within a block.
         max(((epoch_us(last_seen) - epoch_us(period_start)) // 1000000 << 33) + selector + 2) AS last_call
     FROM staged
@@ -18,6 +20,10 @@ FROM (
     LEFT JOIN period_ids AS recipient ON to_address = recipient.key
     GROUP BY ALL
 );
+
+CREATE OR REPLACE TEMP TABLE staged_internal AS
+SELECT period_start, from_address, to_address, selector, tx_count, failed_count, value_wei
+FROM staged WHERE kind = 'internal' AND selector >= 0;
 
 CREATE OR REPLACE TEMP VIEW arriving_selectors AS
 SELECT period_start, id, totals.* EXCLUDE (period_start, to_address)
@@ -32,8 +38,14 @@ FROM (
         sum(position_sum) / sum(if(position_sum IS NULL, NULL, tx_count))
     FROM staged
     -- With 21,000 gas no code can run, which leaves out most transfers between wallets.
-    WHERE NOT creates AND (selector >= 0 OR (kind IN ('normal', 'deposit') AND coalesce(max_gas, 21001) > 21000))
+    WHERE kind IN ('normal', 'deposit') AND NOT creates AND (selector >= 0 OR coalesce(max_gas, 21001) > 21000)
     GROUP BY period_start, to_address, internal, selector
+    UNION ALL
+    SELECT
+        period_start, to_address, true, selector, count(*), sum(tx_count), sum(failed_count), NULL,
+        ether(sum(value_wei)), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+    FROM staged_internal
+    GROUP BY period_start, to_address, selector
 ) AS totals
 JOIN period_ids ON to_address = key;
 
@@ -41,6 +53,6 @@ CREATE OR REPLACE TEMP VIEW arriving_callouts AS
 SELECT period_start, id, selector, calls
 FROM (
     SELECT period_start, from_address, selector, sum(tx_count) AS calls
-    FROM staged WHERE internal AND selector >= 0 GROUP BY ALL
+    FROM staged_internal GROUP BY ALL
 )
 JOIN period_ids ON from_address = key;

@@ -27,30 +27,34 @@ CREATE TEMP MACRO topic_number(topic) AS coalesce(('0x' || hex(topic)[:14])::BIG
 -- When each address first gave each kind of evidence, within the periods that start in [since, until).
 CREATE TEMP MACRO evidence(since, until) AS TABLE
     SELECT
-        id, min(first_seen) AS first_seen, min(sent_at) AS sent_at, min(delegated_at) AS delegated_at,
-        min(created_at) AS created_at, min(code_at) AS code_at, min(called_at) AS called_at,
-        min(ran_at) AS ran_at, min(emitted_at) AS emitted_at
+        id, least(sender.first_seen, recipient.first_seen, coded.first_seen) AS first_seen,
+        sent_at, delegated_at, created_at, code_at, called_at, ran_at, emitted_at
     FROM (
         SELECT
-            period_start, from_id AS id, first_seen,
-            if(internal OR deposits = tx_count, NULL, first_seen) AS sent_at,
-            if(internal, first_seen, NULL) AS called_at
-        FROM pairs
-        UNION ALL BY NAME
-        SELECT period_start, to_id AS id, first_seen, if(ran_code, first_seen, NULL) AS ran_at
-        FROM pairs WHERE to_id IS NOT NULL
-        UNION ALL BY NAME
-        SELECT period_start, id, created_at FROM creations
-        UNION ALL BY NAME
-        SELECT
-            period_start, id, seen_at AS first_seen,
-            if(delegation, seen_at, NULL) AS delegated_at, if(delegation, NULL, seen_at) AS code_at
-        FROM code
-        UNION ALL BY NAME
-        SELECT period_start, id, first_seen, first_seen AS emitted_at FROM events WHERE emitted > 0
-    )
-    WHERE period_start >= since AND period_start < until
-    GROUP BY id;
+            from_id AS id, min(first_seen) AS first_seen,
+            min(if(internal OR deposits = tx_count, NULL, first_seen)) AS sent_at,
+            min(if(internal, first_seen, NULL)) AS called_at
+        FROM pairs WHERE period_start >= since AND period_start < until GROUP BY from_id
+    ) AS sender
+    FULL JOIN (
+        SELECT to_id AS id, min(first_seen) AS first_seen, min(if(ran_code, first_seen, NULL)) AS ran_at
+        FROM pairs WHERE period_start >= since AND period_start < until AND to_id IS NOT NULL GROUP BY to_id
+    ) AS recipient USING (id)
+    FULL JOIN (
+        SELECT id, min(COLUMNS(* EXCLUDE (id, period_start)))
+        FROM (
+            SELECT period_start, id, created_at FROM creations
+            UNION ALL BY NAME
+            SELECT
+                period_start, id, seen_at AS first_seen,
+                if(delegation, seen_at, NULL) AS delegated_at, if(delegation, NULL, seen_at) AS code_at
+            FROM code
+            UNION ALL BY NAME
+            SELECT period_start, id, first_seen, first_seen AS emitted_at FROM events WHERE emitted > 0
+        )
+        WHERE period_start >= since AND period_start < until
+        GROUP BY id
+    ) AS coded USING (id);
 
 -- Each address's type, from the periods before `as_of`. The first rule that applies gives it.
 CREATE TEMP MACRO account_types(as_of) AS TABLE
