@@ -6,10 +6,14 @@ from pathlib import Path
 
 import click
 
-from ethgraph.cli.output import json_option, print_json, say
+from ethgraph.cli import home_option
+from ethgraph.cli.output import count, json_option, print_json, print_table, say
 from ethgraph.home import Home
 
 commands = click.Group("labels", help="Label files, label feeds and overrides.")
+
+NEXT_PUBLISH = "The tables show it after the next publish."
+NO_FEEDS = "This home has no feeds. `ethgraph labels feeds add public` adds the open lists and Sourcify."
 
 by_option = click.option("--by", help="Who to record. Default: your login name.")
 
@@ -38,8 +42,69 @@ def sync(force: bool) -> None:
     """Bring the feeds in the settings up to date."""
     from ethgraph.pipeline import labels
 
-    if not labels.sync(Home.find(), force=force, report=say):
-        say("No feed changed anything. Feeds are set under [labels] in ethgraph.toml.")
+    home = Home.find()
+    if not labels.sync(home, force=force, report=say):
+        say("No feed changed anything." if labels.feed_names(home) else NO_FEEDS)
+
+
+@commands.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def feeds(context: click.Context, as_json: bool) -> None:
+    """List the feeds, or add or remove one."""
+    if context.invoked_subcommand:
+        return
+    from ethgraph.labels import feed_settings
+
+    found = feed_settings.listed(Home.find())
+    if as_json:
+        print_json(found)
+    elif not found:
+        say(NO_FEEDS)
+    else:
+        rows = [
+            (
+                feed.name,
+                feed.precedence,
+                feed.rows,
+                f"{feed.synced_at:%Y-%m-%d %H:%M}" if feed.synced_at else "never",
+                feed.source,
+            )
+            for feed in found
+        ]
+        print_table(("feed", "precedence", "rows", "synced (UTC)", "source"), rows)
+        for feed in found:
+            if feed.fault:
+                say(f"The last sync of {feed.name} failed: {feed.fault}")
+
+
+@feeds.command("add")
+@home_option
+@click.argument("source", metavar="public|URL")
+@click.option("--name", help="What to call a URL's feed. Default: the file's name.")
+@click.option("--precedence", type=int, help="Where sources disagree, the highest wins. Default: 20.")
+def add_feed(source: str, name: str | None, precedence: int | None) -> None:
+    """Add a label file by URL, or with `public` the open lists and Sourcify."""
+    from ethgraph.labels import feed_settings
+
+    if source != feed_settings.PUBLIC:
+        added = feed_settings.add_url(Home.find(), source, name, precedence)
+    elif name or precedence is not None:
+        raise click.UsageError("--name and --precedence are for a URL")
+    else:
+        added = feed_settings.add_public(Home.find())
+    done = f"Added {', '.join(added)}." if added else "The home has that already."
+    say(f"{done} `ethgraph labels sync` downloads the feeds, and so does `ethgraph run`.")
+
+
+@feeds.command("remove")
+@home_option
+@click.argument("name")
+def remove_feed(name: str) -> None:
+    """Remove a feed, or with `public` all the open ones, and end their labels."""
+    from ethgraph.pipeline import labels
+
+    say(f"Removed {', '.join(labels.remove_feed(Home.find(), name))}. {NEXT_PUBLISH}")
 
 
 @commands.command("set")
@@ -59,7 +124,7 @@ def set_override(
         Home.find(), address, value, by or _login(), usage=usage or None, dapp=dapp, name=name
     )
     answer = f"{override.usage}, in the category {override.category}" if override.usage else override.category
-    say(f"{override.address} is now {answer}. The tables show it after the next publish.")
+    say(f"{override.address} is now {answer}. {NEXT_PUBLISH}")
 
 
 @commands.command("unset")
@@ -70,7 +135,40 @@ def unset_override(address: str, by: str | None) -> None:
     from ethgraph.pipeline import labels
 
     labels.unset_override(Home.find(), address, by or _login())
-    say(f"{address} has no override now. The tables show it after the next publish.")
+    say(f"{address} has no override now. {NEXT_PUBLISH}")
+
+
+@commands.command("overrides")
+@json_option
+def list_overrides(as_json: bool) -> None:
+    """List the overrides in force."""
+    from ethgraph.state import overrides
+
+    found = list(overrides.current(Home.find()).values())
+    if as_json:
+        print_json(found)
+    elif not found:
+        say("There are no overrides.")
+    else:
+        rows = [
+            (one.address, one.usage, one.category, one.dapp, one.name, one.who, f"{one.at:%Y-%m-%d %H:%M}")
+            for one in found
+        ]
+        print_table(("address", "usage", "category", "dapp", "name", "by", "at (UTC)"), rows)
+
+
+@commands.command()
+@click.option("--output", "-o", type=Path, required=True, help="The CSV file to write.")
+def export(output: Path) -> None:
+    """Write the published answers in the Open Labels Initiative's bulk format."""
+    from ethgraph.pipeline import labels
+
+    counts = labels.export(Home.find(), output)
+    origins = ", ".join(f"{origin} {number:,}" for origin, number in counts.items())
+    say(
+        f"Wrote {count(sum(counts.values()), 'contract')} to {output}"
+        + f" (by origin: {origins})" * bool(counts)
+    )
 
 
 def _login() -> str:

@@ -1,34 +1,40 @@
-"""What a new home starts with."""
+"""What a new home starts with, and the open feeds that any home can add."""
 
 import shutil
 from pathlib import Path
 from typing import Any
 
+from ethgraph.chain import ETHEREUM, Chain
 from ethgraph.home import Home
 
 MAPPING = Path(__file__).with_name("label_tags.csv")
 
-_SOURCIFY = "https://export.sourcify.dev/?prefix=v2/signatures/"
+SOURCIFY_URL = "https://export.sourcify.dev/?prefix=v2/signatures/"
 _ETH_LABELS = "https://raw.githubusercontent.com/dawsbot/eth-labels/v1/data/csv"
-_ETHERSCAN_LABELS = (
-    "https://raw.githubusercontent.com/brianleect/etherscan-labels/main/data/etherscan/combined"
-)
-# Account lists say what a contract does, so they outrank token lists; eth-labels is the newer project.
-_FILE_FEEDS = [
-    ("eth-labels-accounts", f"{_ETH_LABELS}/accounts.csv", 24),
-    ("etherscan-labels-accounts", f"{_ETHERSCAN_LABELS}/combinedAccountLabels.json", 23),
-    ("eth-labels-tokens", f"{_ETH_LABELS}/tokens.csv", 22),
-    ("etherscan-labels-tokens", f"{_ETHERSCAN_LABELS}/combinedTokenLabels.json", 21),
-]
+_ETHERSCAN_LABELS = "https://raw.githubusercontent.com/brianleect/etherscan-labels/main/data"
+# etherscan-labels has a folder for each of these chains. The files of eth-labels hold all chains.
+_EXPLORERS = {"ethereum": "etherscan", "optimism": "optimism", "arbitrum": "arbiscan"}
+
+
+def public_feeds(chain: Chain) -> list[dict[str, Any]]:
+    """Account lists say what a contract does, so they outrank token lists; eth-labels is the newer."""
+    feeds = [
+        ("eth-labels-accounts", f"{_ETH_LABELS}/accounts.csv", 24),
+        ("eth-labels-tokens", f"{_ETH_LABELS}/tokens.csv", 22),
+    ]
+    if explorer := _EXPLORERS.get(chain.key):
+        folder = f"{_ETHERSCAN_LABELS}/{explorer}/combined"
+        feeds.insert(1, ("etherscan-labels-accounts", f"{folder}/combinedAccountLabels.json", 23))
+        feeds.append(("etherscan-labels-tokens", f"{folder}/combinedTokenLabels.json", 21))
+    return [{"name": name, "url": url, "precedence": rank} for name, url, rank in feeds]
 
 
 def settings(source: str) -> dict[str, Any]:
     """The `[labels]` table of a new home with this chain source."""
     if source == "bigquery":
-        return {"oli_dataset": "growthepie.oli_public", "signatures_url": _SOURCIFY}
+        return {"oli_dataset": "growthepie.oli_public", "signatures_url": SOURCIFY_URL}
     if source == "aws":
-        feeds = [{"name": name, "url": url, "precedence": rank} for name, url, rank in _FILE_FEEDS]
-        return {"feeds": feeds, "signatures_url": _SOURCIFY}
+        return {"feeds": public_feeds(ETHEREUM), "signatures_url": SOURCIFY_URL}
     return {}
 
 
@@ -37,6 +43,6 @@ def mapping_file(home: Home) -> Path:
 
 
 def write_files(home: Home) -> None:
-    """Writes the editable mapping of tags to categories."""
+    """Writes the editable mapping of tags."""
     if not mapping_file(home).exists():
         shutil.copyfile(MAPPING, mapping_file(home))

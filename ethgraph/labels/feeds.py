@@ -36,11 +36,10 @@ class Sync:
 
     def run(self) -> bool:
         failures: dict[str, EthgraphError] = {}
-        feeds = self.home.settings.labels.names(self.home.settings.source.kind)
         with self.home.locks.labels(), working("Syncing labels"):
             Mapping.of(self.home)  # a fault in it shows before anything is paid for
-            self._end_others(set(feeds))
-            for name in feeds:
+            self.end_others()
+            for name in self._feeds:
                 try:
                     with attempts.recorded(self.home, "labels", name):
                         self._step(name)
@@ -50,6 +49,10 @@ class Sync:
         if failures:
             raise _joined(failures)
         return self.changed
+
+    @property
+    def _feeds(self) -> list[str]:
+        return self.home.settings.labels.names(self.home.settings.source.kind)
 
     @property
     def _min_share(self) -> float:
@@ -89,7 +92,7 @@ class Sync:
             seen = sourcify.seen(db, files)
             self._store_signatures(db, SOURCIFY, rows, seen)
         sourcify.prune_cache(self.home, files)
-        self.report(f"{SOURCIFY}: {len(seen):,} signatures for the selectors in the loaded data")
+        self.report(f"{SOURCIFY}: {len(seen):,} signatures for the functions and events in the loaded data")
 
     def _simulator(self) -> None:
         from ethgraph.sources import simulator
@@ -117,8 +120,9 @@ class Sync:
         self.changed |= any(change)
         self.stored[name] = reading, change
 
-    def _end_others(self, configured: set[str]) -> None:
+    def end_others(self) -> None:
         """A feed that was taken out of the settings stops counting, and stops showing as failed."""
+        configured = set(self._feeds)
         label_feeds.forget_attempts(self.home, set(attempts.latest(self.home, "labels")) - configured)
         if SOURCIFY not in configured:
             sourcify.prune_cache(self.home, [])

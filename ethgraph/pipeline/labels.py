@@ -47,6 +47,28 @@ def sync(home: Home, *, force: bool = False, report: Callable[[str], None] = log
     return Sync(home, force, report).run()
 
 
+def remove_feed(home: Home, name: str) -> list[str]:
+    """Takes a feed, or all the public ones, out of the settings, and ends their labels."""
+    from ethgraph.labels import feed_settings
+    from ethgraph.labels.feeds import Sync
+
+    removed = feed_settings.remove(home, name)
+    with home.locks.labels():
+        Sync(Home(home.root), force=False, report=log.debug).end_others()
+    return removed
+
+
+def export(home: Home, target: Path) -> dict[str, int]:
+    """Writes the published answers in OLI's bulk format, and counts them by origin."""
+    from ethgraph.publish import export
+    from ethgraph.resources import sql
+
+    suffix = target.suffix.lower().removeprefix(".")
+    with export.answer(home, sql("labels/export")) as rows:
+        export.write(rows, suffix if suffix in export.FORMATS else "csv", target)
+        return dict(rows.aggregate("origin, count(*)").order("origin").fetchall())
+
+
 def set_override(
     home: Home,
     address: str,

@@ -34,7 +34,7 @@ class LabelSettings(Section):
     oli_precedence: int = 40
     """The precedence of the Open Labels Initiative among the feeds."""
     signatures_url: Url | None = None
-    """The listing of Sourcify's export of function signatures. Unset, it is not read."""
+    """The listing of Sourcify's export of signatures. Unset, it is not read."""
     min_share_kept: float = Field(default=0.5, ge=0, le=1)
     """A feed that shrinks below this share of its labels is taken to be broken, and its labels stay."""
 

@@ -1,6 +1,6 @@
-"""Function signatures from Sourcify's export.
+"""Signatures of functions and events from Sourcify's export.
 
-The warehouse gets only those of selectors that it has seen. New selectors appear daily, and may be in
+The warehouse gets only those of selectors and topics that it has seen. New ones appear daily, and may be in
 any file, so each file is kept in a compact form and downloaded again only when its ETag changes.
 """
 
@@ -11,13 +11,13 @@ from xml.etree import ElementTree
 
 import duckdb
 import httpx
-from eth_hash.auto import keccak
 
 from ethgraph import database
 from ethgraph.database import Connection, literal_path
 from ethgraph.download import download, shown
-from ethgraph.errors import EthgraphError
+from ethgraph.errors import EthgraphError, PassingError
 from ethgraph.home import Home
+from ethgraph.signatures.builtin import key_of
 
 MAX_SIGNATURE = 4096
 MAX_LISTING = 2**24
@@ -34,18 +34,14 @@ def fetch(home: Home) -> list[Path]:
     with home.scratch("signatures") as scratch:
         files = [_cached(home, file, version, scratch) for file, version in _listing(url, scratch)]
     if not files:
-        raise EthgraphError(f"{shown(url)} lists no Parquet files; check labels.signatures_url")
+        raise PassingError(f"{shown(url)} lists no Parquet files, as during a re-export; try again later")
     return files
 
 
 def seen(db: Connection, files: list[Path]) -> set[tuple[str, str]]:
-    """The selectors in the warehouse, each with the signatures that hash to it."""
+    """The selectors and topics in the warehouse, each with the signatures that hash to it."""
     found = database.run(db, "signatures/seen", files=list(map(literal_path, files))).fetchall()
-    return {
-        (f"0x{selector:08x}", signature)
-        for selector, signature in found
-        if int.from_bytes(keccak(signature.encode())[:4]) == selector
-    }
+    return {(key, signature) for key, signature in found if key_of(signature).startswith(key)}
 
 
 def prune_cache(home: Home, kept: list[Path]) -> None:
@@ -80,7 +76,7 @@ def _listing(url: str, scratch: Path) -> Iterator[tuple[httpx.URL, str]]:
         token = root.findtext("{*}NextContinuationToken")
         marker = token or root.findtext("{*}NextMarker") or key
         if marker in markers:
-            raise EthgraphError(f"{shown(url)} repeats a page of its listing; try again later")
+            raise PassingError(f"{shown(url)} repeats a page of its listing; try again later")
         markers.add(marker)
         asked = base.copy_set_param("continuation-token" if token else "marker", marker)
 

@@ -1,17 +1,21 @@
--- GoogleSQL. The trusted attesters' labels for the chain, and their revocations, that changed since a time.
--- A revoked label leaves `labels`, and shows only in `attestations`.
+-- GoogleSQL. The trusted attesters' labels for a chain that changed since a time. Both tables are partitioned
+-- on time_created, and only a bare comparison of it prunes them.
 SELECT id, LOWER(address) AS address, tag_id, tag_value, time_created, last_updated_time, FALSE AS revoked
 FROM `{dataset}.labels`
-WHERE chain_id = @chain
+WHERE time_created >= @created_since
+    AND (last_updated_time >= @since OR time_created >= @since)
+    AND chain_id = @chain
     AND tag_id IN ('usage_category', 'owner_project', 'contract_name')
     AND LOWER(attester) IN UNNEST(@attesters)
-    AND COALESCE(last_updated_time, time_created) >= @since
 
 UNION ALL
 
-SELECT id, '', '', '', time_created, last_updated_time, TRUE
+-- Changes that the above cannot see, as rows with no tag: a revoked label leaves `labels`, and one that came
+-- or changed late lies in an older partition.
+SELECT id, '', '', '', time_created, last_updated_time, COALESCE(revoked, FALSE)
 FROM `{dataset}.attestations`
-WHERE chain_id = @chain
-    AND revoked
+WHERE time_created >= @oldest
+    AND (last_updated_time >= @since OR time_created >= @since)
+    AND chain_id = @chain
+    AND (revoked OR time_created < @created_since)
     AND LOWER(attester) IN UNNEST(@attesters)
-    AND COALESCE(last_updated_time, time_created) >= @since

@@ -4,7 +4,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from click.testing import CliRunner
 
+from ethgraph.cli import app
 from ethgraph.home import Home
 from ethgraph.labels.resolve import resolve
 from ethgraph.pipeline import labels
@@ -42,10 +44,18 @@ def resolved(home, columns="category"):
     return {row[0]: row[1] if len(row) == 2 else row[1:] for row in rows}
 
 
-def home_with(folder, **settings):
+def command(home, *arguments):
+    """Runs `ethgraph labels ...` in this process, and returns what it printed."""
+    arguments = ["labels", *map(str, arguments), "--home", str(home.root)]
+    done = CliRunner().invoke(app, arguments, env={"ETHGRAPH_HOME": None}, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def home_with(folder, chain="ethereum", **settings):
     """The home in this folder, with these label settings from now on."""
     Home(folder).settings_file.unlink(missing_ok=True)
-    return init(Home(folder), labels=settings)
+    return init(Home(folder), chain=chain, labels=settings)
 
 
 @pytest.fixture

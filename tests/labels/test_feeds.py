@@ -3,6 +3,7 @@ import pytest
 from ethgraph import download
 from ethgraph.errors import EthgraphError, PassingError
 from ethgraph.home import Home
+from ethgraph.labels.fingerprint import fingerprint
 from ethgraph.pipeline import labels
 from ethgraph.pipeline.setup import init
 from ethgraph.state import attempts
@@ -29,10 +30,12 @@ def synced(tmp_path, web):
 
 
 def test_a_label_that_leaves_its_feed_ends_and_history_keeps_it(synced, web):
-    assert not labels.sync(synced)
+    before = fingerprint(synced)
+    assert (labels.sync(synced), fingerprint(synced)) == (False, before)
     web.pages["/list.csv"] = listing("dex", A, B, C)
     assert labels.sync(synced)
     assert set(resolved(synced)) == {A, B, C}
+    assert fingerprint(synced) != before
     assert query(synced, "SELECT address_text(address) FROM labels WHERE valid_to > valid_from") == [(D,)]
 
 
@@ -123,4 +126,5 @@ def test_a_simulator_home_has_its_own_labels_and_signatures(tmp_path):
     home = init(Home(tmp_path / "home"), "simulator")
     assert (labels.sync(home), labels.sync(home)) == (True, False)
     assert set(resolved(home, "feed").values()) == {"simulator"}
+    assert "dex" in resolved(home, "usage").values()
     assert ("transfer(address,uint256)",) in query(home, "SELECT signature FROM signatures")

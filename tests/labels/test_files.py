@@ -12,7 +12,7 @@ from ethgraph.labels import documents
 from ethgraph.labels.files import Reader
 from ethgraph.labels.mapping import Mapping
 from ethgraph.pipeline import labels
-from tests.labels.support import A, B, C, D, address, load, resolved, write
+from tests.labels.support import A, B, C, D, address, home_with, load, resolved, write
 
 HEADER = "address,category,dapp,name"
 
@@ -77,6 +77,14 @@ def test_parquet_with_binary_addresses_and_gzipped_json_are_read(read, tmp_path)
         ([HEADER, "1.23457E+47,defi"], "row 2, column address: a spreadsheet"),
         ([HEADER, f"{A},defi", f"{A},games"], "row 3, column category: .* games here but defi in row 2"),
         ([f'{{"{A}": "defi", "{A}": "games"}}'], "entry 2, .* games here but defi in entry 1"),
+        (["address,usage", f"{A},defi"], "row 2, column usage: 'defi' is not a usage"),
+        (["address,usage", f"{A},dex", f"{A},cex"], "row 3, column usage: .* cex here but dex in row 2"),
+        (["address,wallet_kind", f"{A},whale"], "row 2, column wallet_kind: 'whale' is not a wallet kind"),
+        (["address,usage,decimals", f"{A},dex,many"], "row 2, column decimals"),
+        (["address,catgory,name", f"{A},defi,Bank"], "no column category or usage"),
+        (['{"name": "List", "tokens": []}'], "has no labels"),
+        (['{"name": "List", "tokens": [1]}'], "no token list"),
+        (['{"name": "List", "tokens": [{"addr'], "truncated"),
         (["address,notes", f"{A},x"], "no column category"),
         (["wallet_id,category", "1,defi"], "no column address"),
         (["hash,from_address,to_address", "1,2,3"], "use `ethgraph import`"),
@@ -111,6 +119,67 @@ def test_a_public_list_may_have_the_odd_bad_address_but_not_many(read, tmp_path)
 )
 def test_a_list_without_tags_takes_its_tag_and_chain_from_its_path(read, tmp_path, path, expected):
     assert tags(read(write(tmp_path / path, json.dumps([{"address": A, "nameTag": "X"}])))) == expected
+
+
+def test_a_list_with_no_chain_counts_only_on_its_explorers_chain(tmp_path):
+    home = home_with(tmp_path / "home", "base")
+    write(tmp_path / "in/dex.json", json.dumps({A: "Mainnet by nature"}))
+    write(tmp_path / "in/pack.yaml", "currency: ETH", "category: defi", f"tags: [{{address: {A}}}]")
+    write(tmp_path / "in/basescan/dex/accounts.json", json.dumps([{"address": B, "nameTag": "Swap"}]))
+    write(tmp_path / "in/mine.csv", "address,usage,chain", f"{C},dex,", f"{D},dex,Base", f"{A},dex,mainnet")
+    labels.import_files(home, [tmp_path / "in"])
+    assert set(resolved(home)) == {B, C, D}
+
+
+def test_a_stray_quote_loses_no_row_in_silence(read, tmp_path):
+    lines = [
+        HEADER,
+        f'{A},defi,a,"Big swap',
+        f"{B},other,b,Coin",
+        f'{C},games,c,The "game"',
+        f"{D},games,d,ok",
+    ]
+    try:
+        assert len(read(write(tmp_path / "mine.csv", *lines)).labels) == 4
+    except EthgraphError as error:
+        assert "row 2" in str(error)
+
+
+def test_a_token_list_gives_symbols_and_decimals_and_yields_to_every_other_label(home, tmp_path):
+    def token(address, symbol, decimals, chain=1, **more):
+        return {
+            "chainId": chain,
+            "address": address,
+            "name": f"{symbol} coin",
+            "symbol": symbol,
+            "decimals": decimals,
+            **more,
+        }
+
+    E = address(5)
+    tokens = [
+        token(A, "GLD", 0),
+        token(B, "PEG", 6, tags=["stablecoin"]),
+        token(C, "xUSD", 18),
+        token(D, "LEND", 8),
+        token(E, "OP", 18, chain=10),
+        token("So1111", "SOL", 9, chain=101),
+    ]
+    listed = {
+        "name": "List",
+        "version": {"major": 1},
+        "tags": {"stablecoin": {"name": "S"}},
+        "tokens": tokens,
+    }
+    summary = load(home, tmp_path / "list.json", json.dumps(listed, indent=1))
+    load(home, tmp_path / "z/lending.json", json.dumps({D: "Bank: Pool"}))
+    assert (summary.layout, summary.rows_left_out) == ("a token list", {"for another chain": 2})
+    assert resolved(home, "usage, category, symbol, decimals, name, disagreement") == {
+        A: ("fungible_tokens", "other", "GLD", 0, "GLD coin", None),
+        B: ("stablecoin", "other", "PEG", 6, "PEG coin", None),
+        C: (None, "other", "xUSD", 18, "xUSD coin", None),
+        D: ("lending", "defi", "LEND", 8, "Bank: Pool", None),
+    }
 
 
 def test_a_tag_in_a_token_list_describes_the_project_and_not_the_token(home, tmp_path):

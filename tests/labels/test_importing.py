@@ -5,7 +5,6 @@ import pytest
 from ethgraph.errors import EthgraphError
 from ethgraph.labels import importing
 from ethgraph.pipeline import labels
-from ethgraph.state import overrides
 from ethgraph.warehouse.writer import writer
 from tests.labels.support import A, B, C, D, address, home_with, load, query, resolved, write
 
@@ -98,32 +97,6 @@ def test_the_summary_accounts_for_every_address(home, tmp_path):
     assert (summary.contracts, summary.wallets, summary.unseen, summary.outranked, summary.unmapped) == (
         1,
     ) * 5
-
-
-def test_an_override_wins_keeps_the_dapp_and_can_be_undone(home, tmp_path):
-    load(home, tmp_path / "mine.csv", HEADER, f"{A},defi,bank")
-    with home.locks.writer():
-        labels.set_override(home, A.upper(), "Games", "ana")
-        labels.set_override(home, A, "social", "ben")
-        labels.set_override(home, B, "other", "ben")
-    assert resolved(home, "category, dapp, origin, feed") == {
-        A: ("social", "bank", "override", "ben"),
-        B: ("other", None, "override", "ben"),
-    }
-    labels.unset_override(home, A, "cy")
-    assert resolved(home) == {A: "defi", B: "other"}
-    history = [(entry.category, entry.who, entry.ended_by) for entry in overrides.history(home, A)]
-    assert history == [("games", "ana", "ben"), ("social", "ben", "cy")]
-
-
-def test_a_bad_override_changes_nothing(home):
-    with pytest.raises(EthgraphError, match="not an address"):
-        labels.set_override(home, "0x12", "defi", "ana")
-    with pytest.raises(EthgraphError, match="not a category"):
-        labels.set_override(home, A, "memes", "ana")
-    with pytest.raises(EthgraphError, match="has no override"):
-        labels.unset_override(home, A, "ana")
-    assert overrides.current(home) == {}
 
 
 def test_the_commands_work_and_an_override_needs_no_duckdb(home, tmp_path, cli):

@@ -5,6 +5,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.labels.defaults import mapping_file
 from ethgraph.labels.mapping import Mapping
 from ethgraph.labels.tags import as_tag
+from ethgraph.taxonomy import USAGES
 from tests.labels.support import A, B, load, resolved, write
 
 LIST = "address,chainId,label,nameTag"
@@ -30,6 +31,9 @@ def test_a_row_for_one_layout_beats_the_general_row(home, tmp_path):
         (["tag,category", "dex,exchnges"], "row 2, column category"),
         (["tag,category", "dex,defi", "DEX,games"], "row 3, column tag: row 2 maps"),
         (["tag,category,layout", "dex,defi,dune"], "row 2, column layout"),
+        (["tag,category,usage", "usd,other,stabelcoin"], r"row 2, column usage: .*\(stablecoin\?\)"),
+        (["tag,category,usage", "defi,defi,defi"], "row 2, column usage: 'defi' is a category"),
+        (["tag,category,wallet_kind", "bot,,robot"], "row 2, column wallet_kind"),
         (["a,b"], "needs the columns tag and category"),
     ],
 )
@@ -48,6 +52,8 @@ def test_all_of_olis_taxonomy_is_mapped(home, shared):
     taxonomy = yaml.safe_load((shared / "formats/labels/oli-usage_category.yml").read_bytes())["categories"]
     rules = Mapping.of(home).rules
     found = {entry["category_id"]: rules["oli", as_tag(entry["category_id"])].category for entry in taxonomy}
+    assert found == USAGES
+    assert [rules["oli", as_tag(usage)].usage for usage in found] == list(found)
     defi = ["lending", "derivative", "staking", "index", "rwa", "insurance", "yield_vaults", "nft_fi"]
     assert {tag: category for tag, category in found.items() if category != "other"} == {
         **dict.fromkeys(defi, "defi"),

@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import pytest
+import sqlglot
 
 from ethgraph.errors import BudgetError, EthgraphError, PassingError
 from ethgraph.home import Home
@@ -83,6 +84,40 @@ def test_a_later_pull_reads_only_changes_and_a_revocation_brings_back_the_older_
     # Each pull repeats the newest row of the one before, which lies in the overlap.
     assert [result.num_rows for result in bigquery.results.values()] == [3, 3, 2, 1]
     assert query(home, "SELECT count(*) FROM labels WHERE valid_to IS NOT NULL") == [(3,)]
+
+
+def test_a_later_pull_skips_old_partitions_unless_a_row_came_late(home, pool, bigquery, monkeypatch):
+    sent, query_of = [], oli.Pull.query
+    monkeypatch.setattr(oli.Pull, "query", lambda pull, dataset: sent.append(pull) or query_of(pull, dataset))
+    labels.sync(home)
+    labels.sync(home)
+    pool.attest("late", D, "bridge")
+    pool.rows["late"]["time_created"] = datetime(2025, 1, 5, tzinfo=UTC)
+    pool.publish()
+    assert (labels.sync(home), labels.sync(home)) == (True, False)
+    assert resolved(home, "usage")[D] == "bridge"
+    days = [f"{pull.created_since:%Y-%m-%d}" for pull in sent]
+    assert days == ["1970-01-01", "2025-01-19", "2025-01-19", "2025-01-05", "2025-01-29"]
+
+
+def test_each_table_is_filtered_by_a_bare_comparison_of_its_partition_column():
+    text = oli.Pull("eip155:1", []).query("pool.oli").text
+    selects = list(sqlglot.parse_one(text, "bigquery").find_all(sqlglot.exp.Select))
+    conditions = [
+        [part.sql("bigquery") for part in select.args["where"].this.flatten()] for select in selects
+    ]
+    assert [[part for part in parts if part.startswith("time_created >= @")] for parts in conditions] == [
+        ["time_created >= @created_since"],
+        ["time_created >= @oldest"],
+    ]
+
+
+def test_a_home_pulls_its_own_chain(pool, tmp_path, monkeypatch):
+    monkeypatch.setenv("ETHGRAPH_BIGQUERY__PROJECT", "my-project")
+    pool.attest("b", D, "dex", chain="eip155:8453")
+    home = home_with(tmp_path / "base", "base", oli_dataset="pool.oli", oli_attesters=[TRUSTED])
+    labels.sync(home)
+    assert resolved(home) == {D: "exchanges"}
 
 
 def test_a_label_that_vanishes_unrevoked_ends_at_the_next_full_pull(home, pool, monkeypatch):

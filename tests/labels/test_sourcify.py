@@ -4,10 +4,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from ethgraph.errors import EthgraphError
+from ethgraph.errors import EthgraphError, PassingError
 from ethgraph.pipeline import labels
 from ethgraph.signatures.sourcify import cache_folder
 from ethgraph.warehouse.writer import writer
+from tests import chain
 from tests.labels.support import home_with, query
 
 LISTING = "/?prefix=v2/signatures/"
@@ -84,14 +85,37 @@ def test_only_changed_files_are_downloaded_and_a_new_selector_is_found_in_an_old
     [
         ("<html><body>Sign in</body></html>", "", "HTML page"),
         ("", "", "or nothing"),
-        (page(), "", "no Parquet files"),
         (page(("c", 1)), "<html>", "could not be read as Parquet"),
         (page(("c", 1)), parquet(DEPOSIT), "1 signatures, far fewer than the 4"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_a_broken_export_leaves_the_signatures(home, web, listing, file, cause):
     web.pages |= {LISTING: listing, "/v2/signatures/c.parquet": file}
     with pytest.raises(EthgraphError, match=cause):
         labels.sync(home)
     assert stored(home) == {TRANSFER, COLLISION}
+
+
+def test_an_empty_listing_is_a_passing_fault_that_keeps_the_copy(home, web):
+    web.pages[LISTING] = page()
+    with pytest.raises(PassingError, match="no Parquet files"):
+        labels.sync(home)
+    assert (stored(home), len(list(cache_folder(home).iterdir()))) == ({TRANSFER, COLLISION}, 2)
+
+
+def test_an_event_is_named_only_by_a_signature_that_gives_its_whole_topic(home, web):
+    event = "Transfer(address,address,uint256)"
+    near_miss = "0x" + COLLISION[0] + "0" * 56
+    chain.load(
+        home,
+        chain.day(0),
+        [chain.call("ana", "x"), chain.log("x", chain.TRANSFER), chain.log("x", near_miss)],
+    )
+    web.pages["/v2/signatures/c.parquet"] = parquet(("ddf252ad", event), ("ddf252ad", "Forged()"), COLLISION)
+    web.pages[LISTING] = page(("a", 1), ("c", 1))
+    assert (labels.sync(home), labels.sync(home)) == (True, False)
+    named = "SELECT '0x' || lower(hex(topic0)), signature FROM event_signatures"
+    assert query(home, named) == [(chain.TRANSFER, event)]
+    labels.remove_feed(home, "sourcify")
+    assert (query(home, named), stored(home), list(cache_folder(home).iterdir())) == ([], set(), [])
