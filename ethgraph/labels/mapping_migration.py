@@ -63,5 +63,5 @@ def _gained(key: tuple[str, str], own: Rule, built_in: Rules) -> dict[str, str |
         "token_usage": new.token_usage
         if stands(new.token_usage, own.token_category, new.token_category)
         else None,
-        "wallet_kind": new.wallet_kind if kept else None,
+        "wallet_kind": new.wallet_kind if kept or not new.category else None,
     }

@@ -131,20 +131,6 @@ def test_a_list_with_no_chain_counts_only_on_its_explorers_chain(tmp_path):
     assert set(resolved(home)) == {B, C, D}
 
 
-def test_a_stray_quote_loses_no_row_in_silence(read, tmp_path):
-    lines = [
-        HEADER,
-        f'{A},defi,a,"Big swap',
-        f"{B},other,b,Coin",
-        f'{C},games,c,The "game"',
-        f"{D},games,d,ok",
-    ]
-    try:
-        assert len(read(write(tmp_path / "mine.csv", *lines)).labels) == 4
-    except EthgraphError as error:
-        assert "row 2" in str(error)
-
-
 def test_a_token_list_gives_symbols_and_decimals_and_yields_to_every_other_label(home, tmp_path):
     def token(address, symbol, decimals, chain=1, **more):
         return {

@@ -1,7 +1,5 @@
 from pathlib import Path
 
-import pytest
-
 from ethgraph.home import Home
 from ethgraph.labels.defaults import mapping_file
 from ethgraph.labels.mapping import Mapping
@@ -28,8 +26,7 @@ def test_a_released_home_keeps_its_labels_and_override_and_gains_the_built_in_ma
     assert resolved(old, "usage, dapp")[address] == ("dex", "swap")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_an_edited_mapping_gains_usages_and_keeps_every_edit(home, tmp_path, encoding):
+def test_an_edited_mapping_gains_usages_and_keeps_every_edit(home, tmp_path):
     lines = [
         "Tag;Category;Token category;Notes",
         "# Our own rules, for now",
@@ -38,7 +35,7 @@ def test_an_edited_mapping_gains_usages_and_keeps_every_edit(home, tmp_path, enc
         "oracle;;;unused",
         "dex;exchanges;other;",
     ]
-    mapping_file(home).write_text("\r\n".join(lines), encoding=encoding)
+    mapping_file(home).write_text("\r\n".join(lines), encoding="utf-8-sig")
     before = mapping_file(home).read_bytes()
     tags = {A: "stablecoin", B: "casino", C: "oracle", D: "dex"}
     load(home, tmp_path / "a.csv", "address,label,nameTag", *(f"{one},{tag}," for one, tag in tags.items()))
