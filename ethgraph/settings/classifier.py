@@ -6,9 +6,9 @@ from ethgraph.settings.section import Section
 
 
 class ClassifierSettings(Section):
-    precision: float = Field(default=0.9, gt=0, le=1)
-    """A category is published only where it was right this often on held-out dapps."""
-    trees: PositiveInt = 500
-    """Trees in the extra-trees baseline. The model's own forests have a third as many."""
-    steps: PositiveInt = 100
+    precision: float = Field(default=0.8, gt=0, le=1)
+    """A usage or category is published only where it was right this often on held-out dapps."""
+    trees: PositiveInt = 100
+    """Trees in each fold's forest."""
+    steps: PositiveInt = 50
     """Training steps of each graph network, for 1,000 labels. They grow with the labels' square root."""

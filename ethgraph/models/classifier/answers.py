@@ -1,100 +1,163 @@
-"""A classifier's guesses on one snapshot, and whether each may be published."""
+"""The guesses of a home's model and the starter on one snapshot, and whether each may be published."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
-from ethgraph.models.classifier.abstention import NEVER, SURE, bars_of, knows_other, thresholds_by_scorer
-from ethgraph.models.classifier.evidence import GROUPS, Evidence, Rows
-from ethgraph.models.classifier.examples import CLASSES, EVERY_FOLD, NO_FOLD, VISIBLE, Examples
-from ethgraph.models.classifier.model import Classifier
+from ethgraph.chain import ETHEREUM
+from ethgraph.graph.snapshot import Snapshot
+from ethgraph.models import starter
+from ethgraph.models.classifier.abstention import MIN_DAPPS, NEVER, Thresholds, thresholds_of
+from ethgraph.models.classifier.classes import Classes
+from ethgraph.models.classifier.evidence import Evidence
+from ethgraph.models.classifier.examples import EVERY_FOLD, FOLDS, NO_FOLD, examples_of
+from ethgraph.models.classifier.model import Classifier, load
+from ethgraph.models.classifier.profiles import Profiles
+from ethgraph.models.classifier.sharing import Sharing
+from ethgraph.taxonomy import CATEGORIES
+
+ABROAD_PRECISION = 0.85
+"""The least that the starter's answers need on other chains, since it learnt Ethereum's habits."""
 
 
-class Outcome(IntEnum):
-    """An answer, or the first cause that stands in its way."""
+@dataclass(frozen=True)
+class Guesses:
+    """At one level. A guess is a value's number, and `threshold` is what it needed."""
 
-    ANSWERED = 0
-    DAPP_SEEN = 1
-    NO_OTHER = 2
-    NO_CALL = 3
-    NO_KNOWN_FUNCTION = 4
-    WEAK_CLASS = 5
-    UNSURE = 6
-    UNLIKE = 7
+    value: np.ndarray
+    probability: np.ndarray
+    threshold: np.ndarray
+    answered: np.ndarray
+
+    def unless(self, rows: np.ndarray, others: "Guesses") -> "Guesses":
+        columns = zip(vars(others).values(), vars(self).values(), strict=True)
+        return Guesses(*(np.where(rows, *pair) for pair in columns))
 
 
 @dataclass(frozen=True)
 class Answers:
-    nodes: np.ndarray
-    probabilities: np.ndarray
-    pulls: np.ndarray
-    """[rows, GROUPS]: how far each kind of evidence lifts the guess above the mean class, in the network."""
-    outcomes: np.ndarray
-    thresholds: np.ndarray
-    """What each guess needed."""
-    distances: np.ndarray
-    """[rows, FOLDS], to the nearest exemplars of the guessed class that the scorer may see."""
-    nearest: np.ndarray
-    """[rows, FOLDS]: those exemplars, as places in the model's examples."""
+    usage: Guesses
+    category: Guesses
+    usage_probabilities: np.ndarray
+    category_probabilities: np.ndarray
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray, thresholds: np.ndarray, classes: Classes) -> Self:
+        """Both are [rows, classes], the probabilities already refined."""
+        chances, first = classes.chances(probabilities), classes.first_category
+        passes, rows = chances >= thresholds, np.arange(len(chances))
+        category = first + chances[:, first:].argmax(axis=1)
+        # An answered category holds the usage that is guessed. Of two usages that pass, one is the narrower.
+        outside = passes[rows, category, None] & (first + classes.categories[:first] != category[:, None])
+        rank = np.where(passes[:, :first], 3 - chances[:, :first], probabilities[:, :first] - outside)
+        usage = rank.argmax(axis=1)
+
+        def guesses(value: np.ndarray, implied: np.ndarray | bool) -> Guesses:
+            return Guesses(
+                value, chances[rows, value], thresholds[rows, value], passes[rows, value] | implied
+            )
+
+        return cls(
+            guesses(usage, False),
+            guesses(category, passes[rows, usage]),
+            probabilities[:, :first],
+            chances[:, first:],
+        )
+
+    def unless(self, usage_rows: np.ndarray, category_rows: np.ndarray, others: "Answers") -> "Answers":
+        return Answers(
+            self.usage.unless(usage_rows, others.usage),
+            self.category.unless(category_rows, others.category),
+            np.where(usage_rows[:, None], others.usage_probabilities, self.usage_probabilities),
+            np.where(category_rows[:, None], others.category_probabilities, self.category_probabilities),
+        )
+
+
+class Reader:
+    """One model on one snapshot, in that snapshot's classes."""
+
+    def __init__(self, model: Classifier, snapshot: Snapshot, profiles: Profiles) -> None:
+        self.model, self.classes = model, Classes.of(snapshot)
+        self.evidence = Evidence(snapshot, profiles, model.scheme)
+        places = {value: i for i, value in enumerate(model.classes.values)}
+        self._places = [places.get(value, -1) for value in self.classes.values]
+
+    def __call__(self, nodes: np.ndarray, scorers: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities and embeddings."""
+        scorers = np.full(len(nodes), EVERY_FOLD) if scorers is None else scorers
+        probabilities, embeddings = self.model.opinions(self.evidence.around(nodes), scorers)
+        return self.classes.translated(probabilities, self.model.classes), embeddings
+
+    def aligned(self, rows: np.ndarray, missing: float = 0) -> np.ndarray:
+        """From a row for each of the model's values, to one for each of the snapshot's."""
+        return np.concatenate([rows, np.full_like(rows[:1], missing)])[self._places]
 
 
 class Answerer:
-    def __init__(self, model: Classifier, evidence: Evidence, labelled: Examples, precision: float) -> None:
-        self.model, self.evidence, self.labelled, self.precision = model, evidence, labelled, precision
-        self.scorers = scorers_of(model.examples, labelled, len(evidence.profiles.calls))
-        taught = model.examples
-        self.knows_other = np.array([knows_other(taught[seen[taught.folds]]) for seen in VISIBLE])
-        self.thresholds = thresholds_by_scorer(model.held_out, model.bars, taught, precision)
+    """A guess at what a label already says comes from the home's model that never saw the dapp, alone."""
 
-    def __call__(self, nodes: np.ndarray) -> Answers:
-        rows, scorers = self.evidence.rows(nodes), self.scorers[nodes]
-        probabilities, pulls = self._predict(rows, scorers)
-        guess = probabilities.argmax(axis=1)
-        distances, nearest = self.model.exemplars.nearest(rows.own, guess)
-        distances[~VISIBLE[scorers]] = np.inf
-        bars = bars_of(self.evidence, nodes)
-        thresholds = np.maximum(self.thresholds[scorers, guess], bars)
-        causes = {
-            Outcome.DAPP_SEEN: scorers == NO_FOLD,
-            Outcome.NO_OTHER: ~self.knows_other[scorers],
-            Outcome.NO_CALL: self.evidence.profiles.calls[nodes] == 0,
-            Outcome.NO_KNOWN_FUNCTION: (bars >= SURE) & (probabilities.max(axis=1) < bars),
-            Outcome.WEAK_CLASS: thresholds == NEVER,
-            Outcome.UNSURE: probabilities.max(axis=1) < thresholds,
-            Outcome.UNLIKE: distances.min(axis=1) > self.model.exemplars.radii[scorers, guess],
-        }
-        outcomes = np.select(list(causes.values()), list(causes), Outcome.ANSWERED)
-        pulls = pulls[np.arange(len(nodes)), :, guess] - pulls.mean(axis=2)
-        return Answers(nodes, probabilities, pulls, outcomes, thresholds, distances, nearest)
+    def __init__(
+        self, snapshot: Snapshot, profiles: Profiles, model: Classifier | None, precision: float
+    ) -> None:
+        self.profiles, self.classes, self.labelled = profiles, Classes.of(snapshot), examples_of(snapshot)
+        self.starter = Reader(load(starter.FOLDER), snapshot, profiles)
+        self.home = Reader(model, snapshot, profiles) if model else None
+        abroad = snapshot.chain != ETHEREUM
+        record = self.starter.aligned(self.starter.model.facts["records"][int(abroad)])
+        self.thresholds = thresholds_of(record, self.classes, max(precision, abroad * ABROAD_PRECISION))
+        self.by_starter = np.ones(len(self.classes), bool)
+        """[values]: whose held-out guesses set the threshold."""
+        self.known = self.starter.aligned(self.starter.model.taught)
+        self.scorers = np.full(snapshot.contracts, EVERY_FOLD, np.int8)
+        if self.home:
+            self._admit(self.home, snapshot, precision)
 
-    def _predict(self, rows: Rows, scorers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        around = self.evidence.around(rows.nodes)
-        sums = np.zeros((len(scorers), CLASSES), np.float32)
-        pulls = np.zeros((len(scorers), len(GROUPS), CLASSES), np.float32)
-        for fold, (members, blend) in enumerate(zip(self.model.members, self.model.blends, strict=True)):
-            opinions, pull = members(rows, around, self.evidence.widths)
-            asked = np.isin(scorers, [fold, EVERY_FOLD])
-            sums[asked] += blend(opinions[asked])
-            pulls[asked] += pull[asked]
-        sums[scorers == NO_FOLD] = 1
-        return sums / sums.sum(axis=1, keepdims=True), pulls
+    def _admit(self, home: Reader, snapshot: Snapshot, precision: float) -> None:
+        facts, theirs = home.model.facts, self.thresholds
+        self.scorers = home.model.scorers(snapshot, self.labelled)
+        self.known = self.known | home.aligned(home.model.taught)
+        self.sharing = Sharing(
+            home.aligned(facts["shares"], 1), home.aligned(home.aligned(facts["likeness"]).T).T
+        )
+        records = np.array([home.aligned(record) for record in facts["records"]])
+        ours = thresholds_of(records.sum(axis=0), self.classes, precision)
+        # The threshold comes from the one with more say, unless that one has too few dapps to set any.
+        leads = self.sharing.shares >= 0.5
+        self.by_starter = np.where(
+            leads,
+            theirs.dapps >= np.minimum(ours.dapps, MIN_DAPPS),
+            ours.dapps < np.minimum(theirs.dapps, MIN_DAPPS),
+        )
+        pairs = zip(vars(theirs).values(), vars(ours).values(), strict=True)
+        self.thresholds = Thresholds(*(np.where(self.by_starter, *pair) for pair in pairs))
+        others = [np.delete(records, fold, axis=0).sum(axis=0) for fold in range(FOLDS)]
+        by_fold = [thresholds_of(record, self.classes, precision).threshold for record in others]
+        self._by_scorer = np.array([*by_fold, ours.threshold, np.full(len(self.classes), NEVER)])
 
+    def __call__(self, nodes: np.ndarray) -> tuple[Answers, np.ndarray]:
+        """With the embeddings of the model that has more say."""
+        probabilities, embeddings = self.starter(nodes)
+        if self.home is None:
+            return self._answers(nodes, probabilities, self.thresholds.threshold), embeddings
+        scorers = self.scorers[nodes]
+        own, own_embeddings = self.home(nodes, scorers)
+        answers = self._answers(nodes, self.sharing(own, probabilities), self.thresholds.threshold)
+        labelled = self.labelled
+        has_usage, has_label = (
+            np.isin(nodes, x) for x in (labelled.nodes[labelled.usages != ""], labelled.nodes)
+        )
+        answers = answers.unless(has_usage, has_label, self.held_out(nodes, own))
+        return answers, embeddings if self.sharing.shares[-len(CATEGORIES) :].min() >= 0.5 else own_embeddings
 
-def scorers_of(taught: Examples, labelled: Examples, contracts: int) -> np.ndarray:
-    """Which model may score each contract, given the labels at training and those of today.
+    def held_out(self, nodes: np.ndarray, probabilities: np.ndarray) -> Answers:
+        """From those of the home's model. A fold's thresholds come from the other folds."""
+        return self._answers(nodes, probabilities, self._by_scorer[self.scorers[nodes]])
 
-    A dapp is followed by its name and by its contracts' addresses, since either may have changed. One that
-    now joins contracts from several folds is known to every model, and has no scorer until the next training.
-    """
-    scorers = np.full(contracts, EVERY_FOLD)
-    present = taught[taught.nodes >= 0]
-    scorers[present.nodes] = present.folds
-    seen_in = defaultdict(set, {dapp: {fold} for dapp, fold in zip(taught.dapps, taught.folds, strict=True)})
-    for dapp, scorer in zip(labelled.dapps, scorers[labelled.nodes], strict=True):
-        if scorer != EVERY_FOLD:
-            seen_in[dapp].add(scorer)
-    for node, dapp, fold in zip(labelled.nodes, labelled.dapps, labelled.folds, strict=True):
-        scorers[node] = NO_FOLD if len(seen_in[dapp]) > 1 else min(seen_in[dapp], default=fold)
-    return scorers
+    def unscored(self, nodes: np.ndarray) -> np.ndarray:
+        return self.scorers[nodes] == NO_FOLD
+
+    def _answers(self, nodes: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray) -> Answers:
+        barred = ~self.profiles.in_use[self.profiles.rows(nodes)] | self.unscored(nodes)
+        thresholds = np.where(barred[:, None], NEVER, thresholds)
+        return Answers.of(self.classes.refined(probabilities), thresholds, self.classes)

@@ -1,16 +1,31 @@
-"""The models that are fitted on one choice of folds."""
+"""A network and a forest that are fitted on the same examples, and how their opinions are blended."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import ceil
+from typing import Self
 
 import numpy as np
 import torch
+from scipy import sparse
 
-from ethgraph.models.classifier.evidence import Evidence, Neighbourhood, Rows
-from ethgraph.models.classifier.examples import VISIBLE, Examples
+from ethgraph.models.classifier.classes import Classes
+from ethgraph.models.classifier.evidence import Evidence, Neighbourhood
+from ethgraph.models.classifier.examples import Examples, joined
 from ethgraph.models.classifier.forest import Forest, fit_forest
-from ethgraph.models.classifier.network import Network, fit_network
+from ethgraph.models.classifier.network import Lesson, Network, teach
+from ethgraph.models.device import training_device
+from ethgraph.settings import Settings
 
-MEMBERS = ("network", "forest")
+BATCH = 256
+USUAL_EXAMPLES = 1000
+"""The steps grow with the square root of the examples over this."""
+FEWEST_STEPS = 20
+DRAWS = 4
+"""Training goes round this many samples of each example's neighbours."""
+NETWORK_POWER, FOREST_POWER = 0.8, 0.45
+FLOOR = 0.005
+"""Neither the network nor the forest can rule a class out."""
 
 
 @dataclass(frozen=True)
@@ -20,30 +35,47 @@ class Effort:
     seed: int
     device: torch.device
 
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        options = settings.classifier
+        return cls(options.trees, options.steps, settings.train.seed, training_device(settings.train))
+
 
 @dataclass(frozen=True)
 class Ensemble:
-    visible: np.ndarray
-    """[FOLDS]: those whose labels they were fitted on."""
     network: Network
     forest: Forest
+    taught: np.ndarray
+    """[classes]: whether it saw an example."""
 
-    def __call__(self, rows: Rows, around: Neighbourhood, widths: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Opinions, [rows, MEMBERS, CLASSES], and the pull of each kind of evidence in the network."""
-        features = rows.features(self.visible)
-        probabilities, pulls = self.network.predict(features, around, widths)
-        return np.stack([probabilities, self.forest(features)], axis=1), pulls
+    @torch.no_grad()
+    def by_network(self, around: Neighbourhood) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities, and embeddings."""
+        logits, embeddings = self.network(around)
+        return logits.softmax(dim=1).numpy(), embeddings.numpy()
 
 
-def fit_ensemble(
-    evidence: Evidence, rows: Rows, examples: Examples, visible: np.ndarray, effort: Effort
-) -> Ensemble:
-    kept = visible[examples.folds]
-    rows, examples = rows[kept], examples[kept]
-    # An example sees no label of its own fold, and so none of its dapp, as when it is held out.
-    features = rows.features(visible & VISIBLE[examples.folds])
-    seed = int(np.random.SeedSequence([effort.seed, *visible.tolist()]).generate_state(1)[0])
-    network = fit_network(evidence, features, examples, effort.steps, seed, effort.device)
-    return Ensemble(
-        visible, network, fit_forest(features, examples.truth, examples.weights(), effort.trees, seed)
-    )
+def blend(network: np.ndarray, forest: np.ndarray, taught: np.ndarray) -> np.ndarray:
+    """The powers are fixed, so that no label of a held-out dapp reaches its probabilities through them."""
+    product = (network + FLOOR) ** NETWORK_POWER * (forest + FLOOR) ** FOREST_POWER * taught
+    return product / product.sum(axis=1, keepdims=True)
+
+
+def fit_ensemble(sources: Sequence[tuple[Evidence, Examples]], classes: Classes, effort: Effort) -> Ensemble:
+    """On the examples of one or more snapshots, seen by one scheme. It ends on the CPU."""
+    examples, scheme = joined([examples for _, examples in sources]), sources[0][0].scheme
+    truth, weights = examples.truth(classes), examples.weights(classes)
+    source = np.repeat(np.arange(len(sources)), [len(examples) for _, examples in sources])
+    steps = max(ceil(effort.steps * (len(examples) / USUAL_EXAMPLES) ** 0.5), FEWEST_STEPS)
+    rng = np.random.default_rng(effort.seed)
+
+    def batches() -> Iterator[list[Lesson]]:
+        for step, rows in enumerate(rng.choice(len(examples), (steps, min(BATCH, len(examples))), p=weights)):
+            parts = [(sources[i][0], rows[source[rows] == i]) for i in np.unique(source[rows])]
+            yield [(each.around(examples.nodes[part], step % DRAWS), truth[part]) for each, part in parts]
+
+    network = Network.seeded(scheme, len(classes), effort.seed).to(effort.device)
+    teach(network, batches(), steps, rng)
+    levels = sparse.vstack([each.rows(of.nodes).levels() for each, of in sources], format="csr")
+    forest = fit_forest(levels, len(scheme.centres), truth, weights, effort.trees, effort.seed)
+    return Ensemble(network.cpu(), forest, np.bincount(truth, minlength=len(classes)) > 0)

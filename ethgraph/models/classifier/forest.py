@@ -1,95 +1,196 @@
-"""Extra trees, fitted by scikit-learn and kept as plain arrays."""
+"""Randomised trees for sparse evidence, kept as plain arrays.
+
+Most features are terms that few contracts have, so a feature drawn at random seldom splits anything. A split
+is therefore drawn from two examples of different classes: a feature that one of them has, cut between their
+values. The best of TRIES such splits is kept. This grows trees as good as scikit-learn's extra trees in a
+fraction of the time.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
+from scipy import sparse
 
-from ethgraph.graph.compiled import kernel, run_tasks, threads
-from ethgraph.models.classifier.examples import CLASSES
+from ethgraph.graph.compiled import inlined, kernel, unsigned
 
-MOST_LEAVES = 1024
-"""A tree, which bounds a model's size and the time of scoring however many labels there are."""
-FEATURES_TRIED, MOST_TRIED = 0.15, 64
-"""For each split. Most features are words that few contracts have, so the usual square root is too few."""
-TASK_ROWS = 256
+TRIES = 32
+DENSE_ODDS = 4
+"""Every row has the dense features, so only one in this many draws of them is tried."""
+MOST_NODES = 1 << 13
+"""A tree, which bounds a model's size however many labels there are."""
+BLOCK = 64
+"""Rows that descend a tree together."""
 
 
 @dataclass(frozen=True)
 class Forest:
-    """A link is a split's row, or the complement of a leaf's."""
+    """A row of the last three arrays for each node. A split's children are adjacent."""
 
-    roots: np.ndarray  # int32 [trees], links
-    splits: np.ndarray  # int32 [splits, 3]: the feature, and links for at most and above the threshold
-    thresholds: np.ndarray  # float32 [splits]
-    leaves: np.ndarray  # float32 [leaves, CLASSES]
+    roots: np.ndarray  # int32 [trees]
+    features: np.ndarray  # uint16; a leaf's class
+    cuts: np.ndarray  # uint8; the second child takes the values above this
+    children: np.ndarray  # uint16, from the tree's root; 0 for a leaf
 
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        """[rows, features] to probabilities, [rows, CLASSES]."""
-        votes = np.zeros((len(features), CLASSES), np.float32)
-        features = np.ascontiguousarray(features, np.float32)
-        tasks = -(-len(features) // TASK_ROWS)
-        run_tasks(_vote, tasks, self.roots, self.splits, self.thresholds, self.leaves, features, votes)
-        return votes / len(self.roots)
+    def __call__(self, levels: sparse.csr_array, classes: int, trees: int | None = None) -> np.ndarray:
+        """uint8 [rows, features] to the shares of the first `trees` that vote for each class."""
+        roots, votes = self.roots[:trees], np.zeros((levels.shape[0], classes), np.float32)
+        _vote(roots, self.features, self.cuts, self.children, *_arrays(levels), levels.shape[1], votes)
+        return votes / len(roots)
 
 
-def fit_forest(features: np.ndarray, truth: np.ndarray, weights: np.ndarray, trees: int, seed: int) -> Forest:
-    tried = min(int(FEATURES_TRIED * features.shape[1]) + 1, MOST_TRIED)
-    model = ExtraTreesClassifier(
-        trees, max_features=tried, max_leaf_nodes=MOST_LEAVES, random_state=seed, n_jobs=threads()
+def fit_forest(
+    levels: sparse.csr_array, dense: int, truth: np.ndarray, weights: np.ndarray, trees: int, seed: int
+) -> Forest:
+    """`levels` is uint8 [rows, features], of which the last `dense` are seldom 0. No row is all 0."""
+    columns = np.ascontiguousarray(levels.toarray(order="F").T)
+    given = (
+        columns,
+        *_arrays(levels)[:2],
+        truth.astype(np.int32),
+        (weights / weights.mean()).astype(np.float32),
     )
-    return as_arrays(model.fit(features, truth, weights))
+    seeds = np.random.default_rng(seed).integers(1, 2**63, (trees, 1), np.uint64)
+    grown = [_grow(*given, state, dense) for state in seeds]
+    sizes = np.array([len(tree[0]) for tree in grown], np.int32)
+    return Forest(np.cumsum(sizes, dtype=np.int32) - sizes, *map(np.concatenate, zip(*grown, strict=True)))
 
 
-def as_arrays(model: ExtraTreesClassifier) -> Forest:
-    trees = [estimator.tree_ for estimator in model.estimators_]
-    sizes = [tree.node_count for tree in trees]
-    firsts = np.cumsum(sizes) - sizes
+def _arrays(levels: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return levels.indptr.astype(np.int64), levels.indices.astype(np.int32, copy=False), levels.data
 
-    def joined(name: str) -> np.ndarray:
-        return np.concatenate([getattr(tree, name) for tree in trees])
 
-    is_leaf = joined("children_left") < 0
-    link = np.where(is_leaf, ~(np.cumsum(is_leaf) - 1), np.cumsum(~is_leaf) - 1)
-    children = [
-        (joined(f"children_{side}") + np.repeat(firsts, sizes))[~is_leaf] for side in ("left", "right")
-    ]
-    leaves = np.zeros((is_leaf.sum(), CLASSES), np.float32)
-    leaves[:, model.classes_] = joined("value")[is_leaf, 0]
-    splits = np.column_stack([joined("feature")[~is_leaf], link[children[0]], link[children[1]]])
-    thresholds = joined("threshold")[~is_leaf].astype(np.float32)
-    return Forest(link[firsts].astype(np.int32), splits.astype(np.int32), thresholds, leaves)
+@inlined
+def _below(state: np.ndarray, bound: int) -> int:
+    """A random whole number, by a linear congruential generator's high bits."""
+    state[0] = state[0] * unsigned(6364136223846793005) + unsigned(1442695040888963407)
+    return int(np.int64((state[0] >> unsigned(32)) * unsigned(bound) >> unsigned(32)))
+
+
+@kernel
+def _grow(
+    columns: np.ndarray,
+    offsets: np.ndarray,
+    had: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+    state: np.ndarray,
+    dense: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Breadth first. A node's rows stay in order of class, so that each class is one run."""
+    features, cuts = np.zeros(MOST_NODES, np.uint16), np.zeros(MOST_NODES, np.uint8)
+    children, spans = np.zeros(MOST_NODES, np.uint16), np.zeros((MOST_NODES, 2), np.int32)
+    order, spare = np.argsort(truth, kind="mergesort").astype(np.uint32), np.empty(len(truth), np.uint32)
+    ends, totals = np.empty(truth.max() + 2, np.int64), np.empty(truth.max() + 1, np.float32)
+    spans[0, 1], node, nodes = len(truth), 0, 1
+    while node < nodes:
+        rows = order[spans[node, 0] : spans[node, 1]]
+        runs = _runs(rows, truth, weights, ends, totals)
+        best, drawn = -1.0, 0
+        for _ in range(8 * TRIES if runs > 1 and nodes + 2 <= MOST_NODES else 0):
+            run = _below(state, runs)
+            other = (run + 1 + _below(state, runs - 1)) % runs
+            one = rows[ends[run] + _below(state, ends[run + 1] - ends[run])]
+            two = rows[ends[other] + _below(state, ends[other + 1] - ends[other])]
+            feature = had[offsets[one] + _below(state, offsets[one + 1] - offsets[one])]
+            if feature >= len(columns) - dense and _below(state, DENSE_ODDS):
+                continue
+            values = columns[feature]
+            low, high = int(min(values[one], values[two])), int(max(values[one], values[two]))
+            if low < high:
+                cut = low + _below(state, high - low)
+                purity = _purity(values, cut, rows, weights, ends, totals, runs)
+                if purity > best:
+                    best, features[node], cuts[node] = purity, feature, cut
+                drawn += 1
+                if drawn == TRIES:
+                    break
+        if drawn:
+            left = right = 0
+            for row in rows:
+                if columns[features[node], row] > cuts[node]:
+                    spare[right], right = row, right + 1
+                else:
+                    rows[left], left = row, left + 1
+            for i in range(right):
+                rows[left + i] = spare[i]
+            spans[nodes, 0], spans[nodes + 1, 1] = spans[node, 0], spans[node, 1]
+            spans[nodes, 1] = spans[nodes + 1, 0] = spans[node, 0] + left
+            children[node], nodes = nodes, nodes + 2
+        else:
+            features[node] = truth[rows[_below(state, len(rows))]]
+        node += 1
+    return features[:nodes], cuts[:nodes], children[:nodes]
+
+
+@inlined
+def _runs(
+    rows: np.ndarray, truth: np.ndarray, weights: np.ndarray, ends: np.ndarray, totals: np.ndarray
+) -> int:
+    """How many classes the rows have. Fills in where each one's run ends, after a 0, and its weight."""
+    runs = ends[0] = 0
+    for i in range(len(rows)):
+        if i == 0 or truth[rows[i]] != truth[rows[i - 1]]:
+            totals[runs], runs = 0, runs + 1
+        ends[runs] = i + 1
+        totals[runs - 1] += weights[rows[i]]
+    return runs
+
+
+@inlined
+def _purity(
+    values: np.ndarray,
+    cut: int,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    ends: np.ndarray,
+    totals: np.ndarray,
+    runs: int,
+) -> float:
+    """Higher as a split leaves less Gini impurity."""
+    left = right = left_squares = right_squares = 1e-9
+    for run in range(runs):
+        above = np.float32(0)
+        for i in range(unsigned(ends[run]), unsigned(ends[run + 1])):
+            above += weights[rows[i]] * np.float32(values[rows[i]] > cut)
+        below = totals[run] - above
+        left, left_squares = left + below, left_squares + below * below
+        right, right_squares = right + above, right_squares + above * above
+    return left_squares / left + right_squares / right
 
 
 @kernel
 def _vote(
-    task: int,
     roots: np.ndarray,
-    splits: np.ndarray,
-    thresholds: np.ndarray,
-    leaves: np.ndarray,
     features: np.ndarray,
+    cuts: np.ndarray,
+    children: np.ndarray,
+    offsets: np.ndarray,
+    had: np.ndarray,
+    levels: np.ndarray,
+    width: int,
     votes: np.ndarray,
 ) -> None:
-    """All the task's rows descend a tree together, with no branch: one row at a time, each step stalls."""
-    first = task * TASK_ROWS
-    features, votes = features[first : first + TASK_ROWS], votes[first : first + TASK_ROWS]
-    links, descending = np.empty(len(features), np.int32), np.empty(len(features), np.uint32)
-    for root in roots:
-        for row in range(len(features)):
-            links[row], descending[row] = root, row
-        count = len(features) if root >= 0 else 0
-        while count:
-            left = np.uint64(0)
-            for i in range(count):
-                at = descending[i]
-                split = np.uint32(links[at])  # Unsigned, so that numba adds no test for a negative index.
-                above = features[at, np.uint32(splits[split, 0])] > thresholds[split]
-                link = splits[split, np.uint32(1 + above)]
-                links[at], descending[left] = link, at
-                left += np.uint64(link >= 0)
-            count = int(np.int64(left))
-        for row in range(len(features)):
-            leaf = np.uint32(~links[row])
-            for category in range(CLASSES):
-                votes[row, category] += leaves[leaf, category]
+    """A block's rows descend a tree together, with no branch: one row at a time, each step stalls."""
+    block = np.zeros((BLOCK, width), np.uint8)
+    at, descending = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
+    for first in range(0, len(votes), BLOCK):
+        rows = min(BLOCK, len(votes) - first)
+        block[:] = 0
+        for row in range(rows):
+            for entry in range(offsets[first + row], offsets[first + row + 1]):
+                block[row, had[entry]] = levels[entry]
+        for root in roots:
+            for row in range(rows):
+                at[row], descending[row] = root, row
+            count = rows if children[root] else 0
+            while count:
+                left = unsigned(0)
+                for i in range(count):
+                    row_ = descending[i]
+                    node = at[row_]
+                    child = np.uint32(root + children[node] + (block[row_, features[node]] > cuts[node]))
+                    at[row_], descending[left] = child, row_
+                    left += unsigned(children[child] != 0)
+                count = int(np.int64(left))
+            for row in range(rows):
+                votes[first + row, features[at[row]]] += 1

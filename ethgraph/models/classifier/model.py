@@ -1,117 +1,117 @@
 """A trained classifier, and its folder."""
 
 import json
-import zlib
-from dataclasses import dataclass, fields, is_dataclass
+from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import torch
 from safetensors.numpy import load_file, save_file
 
-from ethgraph.formats import MODEL_FORMAT, DamagedError, open_manifest, write_manifest
-from ethgraph.graph.features import YeoJohnson
+from ethgraph.errors import EthgraphError
+from ethgraph.formats import MODEL_FORMAT, open_manifest, write_manifest
 from ethgraph.graph.snapshot import Snapshot
-from ethgraph.models.classifier.blend import Blend
-from ethgraph.models.classifier.ensemble import Ensemble
-from ethgraph.models.classifier.evidence import Scheme
-from ethgraph.models.classifier.examples import FOLDS, Examples
+from ethgraph.models.classifier.classes import Classes
+from ethgraph.models.classifier.ensemble import Ensemble, blend
+from ethgraph.models.classifier.evidence import Neighbourhood, Scheme
+from ethgraph.models.classifier.examples import EVERY_FOLD, NO_FOLD, Examples
+from ethgraph.models.classifier.forest import Forest
 from ethgraph.models.classifier.network import Network
-from ethgraph.models.classifier.resemblance import Exemplars
+from ethgraph.signatures.features import Featuriser
 
-FORMAT = MODEL_FORMAT
 ARRAYS, TEXTS = "classifier.safetensors", "classifier.json"
 
 
 @dataclass(frozen=True)
 class Classifier:
     scheme: Scheme
-    examples: Examples
-    exemplars: Exemplars
-    members: list[Ensemble]
-    blends: list[Blend]
-    held_out: np.ndarray
-    """[FOLDS + 1, examples, CLASSES]: for each scorer, guesses at the examples that it may see, by models
-    that saw neither their dapps nor anything that the scorer may not. Thresholds are fitted on these."""
-    bars: np.ndarray
-    """[examples]: the probability that each needed on account of thin evidence."""
+    classes: Classes
+    ensembles: list[Ensemble]
+    """A home's model has one for each fold, which never saw that fold. The starter has one."""
+    facts: dict[str, np.ndarray]
+    """Both have `records`, of their guesses at held-out dapps. A home's has one for each fold, `addresses`
+    and `folds` of its examples, and what `sharing` needs. The starter has one for Ethereum, one for the other
+    chains, and `hashes` of what it learnt from."""
+    dapps: list[str]
+    """Of a home's examples."""
 
-    def save(self, folder: Path, snapshot: Snapshot) -> None:
-        arrays = {
-            "addresses": snapshot.nodes.address[self.examples.nodes].view(np.uint8),
-            "truth": self.examples.truth,
-            "folds": self.examples.folds,
-            "held_out": self.held_out,
-            "bars": self.bars,
-        }
-        parts = {"traits": self.scheme.traits, "exemplars": self.exemplars}
-        for fold in range(FOLDS):
-            parts |= {f"members.{fold}": self.members[fold], f"blend.{fold}": self.blends[fold]}
-        for name, part in parts.items():
-            arrays |= _flatten(part, name)
+    def opinions(self, around: Neighbourhood, scorers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities of the model's classes, and the first network's embeddings."""
+        levels, count = around.own.levels(), len(self.ensembles)
+        networks, forests, taught = np.zeros((3, len(scorers), len(self.classes)), np.float32)
+        embeddings, shared = [], np.flatnonzero(scorers >= EVERY_FOLD)
+        shared_levels = levels[shared]
+        for fold, ensemble in enumerate(self.ensembles):
+            if fold and not len(shared) and fold not in scorers:
+                continue
+            probabilities, embedding = ensemble.by_network(around)
+            embeddings.append(embedding)
+            own, trees = np.flatnonzero(scorers == fold), len(ensemble.forest.roots)
+            networks[own], taught[own] = probabilities[own], ensemble.taught
+            forests[own] = ensemble.forest(levels[own], len(self.classes))
+            networks[shared] += probabilities[shared] / count
+            # Together, a part of each fold's trees are as steady as one fold's.
+            forests[shared] += ensemble.forest(shared_levels, len(self.classes), -(-trees // count)) / count
+        taught[shared] = self.taught
+        return blend(networks, forests, taught), embeddings[0]
+
+    @property
+    def taught(self) -> np.ndarray:
+        return np.any([ensemble.taught for ensemble in self.ensembles], axis=0)
+
+    def scorers(self, snapshot: Snapshot, labelled: Examples) -> np.ndarray:
+        """Which fold's model may score each contract, given the labels at training and those of today.
+
+        A dapp is followed by its name and by its contracts' addresses, since either may have changed. One
+        that now joins several folds is known to every model, and has none until the next training.
+        """
+        contracts, folds = snapshot.nodes.address[: snapshot.contracts], self.facts["folds"]
+        addresses = self.facts["addresses"].view("V20")
+        first, last = (np.searchsorted(contracts, addresses, side) for side in ("left", "right"))
+        scorers = np.full(snapshot.contracts, EVERY_FOLD, np.int8)
+        scorers[first[last > first]] = folds[last > first]
+        seen_in = defaultdict(set, {dapp: {fold} for dapp, fold in zip(self.dapps, folds, strict=True)})
+        for dapp, scorer in zip(labelled.dapps, scorers[labelled.nodes], strict=True):
+            if scorer != EVERY_FOLD:
+                seen_in[dapp].add(scorer)
+        for node, dapp, fold in zip(labelled.nodes, labelled.dapps, labelled.folds, strict=True):
+            scorers[node] = NO_FOLD if len(seen_in[dapp]) > 1 else min(seen_in[dapp], default=fold)
+        return scorers
+
+    def save(self, folder: Path) -> None:
+        arrays = {f"facts.{name}": array for name, array in self.facts.items()}
+        arrays |= {"centres": self.scheme.centres, "scales": self.scheme.scales}
+        for i, ensemble in enumerate(self.ensembles):
+            weights = ensemble.network.state_dict().items()
+            arrays |= {f"network.{i}.{name}": tensor.half().numpy() for name, tensor in weights}
+            arrays |= {f"forest.{i}.{name}": array for name, array in vars(ensemble.forest).items()}
+        arrays["taught"] = np.array([ensemble.taught for ensemble in self.ensembles])
         texts = {
-            "called_terms": self.scheme.called_terms,
-            "code_terms": self.scheme.code_terms,
-            "dapps": self.examples.dapps.tolist(),
-            "names": self.examples.names.tolist(),
+            "themes": self.scheme.featuriser.themes,
+            "vocabulary": self.scheme.vocabulary,
+            "usages": self.classes.usages,
+            "dapps": self.dapps,
         }
         folder.mkdir(parents=True, exist_ok=True)
         save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, folder / ARRAYS)
         (folder / TEXTS).write_text(json.dumps(texts), encoding="utf-8")
-        write_manifest(folder, FORMAT, checksums=_checksums(folder))
+        # A changed byte in a tree would send its kernel to read outside the arrays.
+        write_manifest(folder, MODEL_FORMAT, hashed=True)
 
 
-def load(folder: Path, snapshot: Snapshot) -> Classifier:
-    """With its examples as nodes of `snapshot`."""
-    # A changed byte in a tree would send its kernel to read outside the arrays.
-    saved = open_manifest(folder, FORMAT)["checksums"]
-    for name, checksum in _checksums(folder).items():
-        if saved[name] != checksum:
-            raise DamagedError(folder, name)
+def load(folder: Path) -> Classifier:
+    if open_manifest(folder, MODEL_FORMAT)["format"] < MODEL_FORMAT:
+        raise EthgraphError(f"{folder} is from an earlier ethgraph; `ethgraph train` makes a new classifier")
     arrays, texts = load_file(folder / ARRAYS), json.loads((folder / TEXTS).read_bytes())
-    return Classifier(
-        scheme=Scheme(_rebuild(YeoJohnson, "traits", arrays), texts["called_terms"], texts["code_terms"]),
-        examples=Examples(
-            nodes=_contracts_at(arrays["addresses"].view("V20"), snapshot),
-            truth=arrays["truth"],
-            dapps=np.array(texts["dapps"], object),
-            folds=arrays["folds"],
-            names=np.array(texts["names"], object),
-        ),
-        exemplars=_rebuild(Exemplars, "exemplars", arrays),
-        members=[_rebuild(Ensemble, f"members.{fold}", arrays) for fold in range(FOLDS)],
-        blends=[_rebuild(Blend, f"blend.{fold}", arrays) for fold in range(FOLDS)],
-        held_out=arrays["held_out"],
-        bars=arrays["bars"],
-    )
 
+    def under(prefix: str) -> dict[str, np.ndarray]:
+        return {name.removeprefix(prefix): x for name, x in arrays.items() if name.startswith(prefix)}
 
-def _checksums(folder: Path) -> dict[str, int]:
-    return {name: zlib.crc32((folder / name).read_bytes()) for name in (ARRAYS, TEXTS)}
-
-
-def _contracts_at(addresses: np.ndarray, snapshot: Snapshot) -> np.ndarray:
-    contracts = snapshot.nodes.address[: snapshot.contracts]
-    first, last = (np.searchsorted(contracts, addresses, side) for side in ("left", "right"))
-    return np.where(last > first, first, -1).astype(np.int32)
-
-
-def _flatten(part: Any, name: str) -> dict[str, np.ndarray]:
-    """The arrays of nested dataclasses, under dotted names."""
-    if isinstance(part, Network):
-        return {f"{name}.{key}": array for key, array in part.arrays().items()}
-    if not is_dataclass(part):
-        return {name: part}
-    inner = (_flatten(getattr(part, field.name), f"{name}.{field.name}") for field in fields(part))
-    return {key: array for arrays in inner for key, array in arrays.items()}
-
-
-def _rebuild(kind: Any, name: str, arrays: dict[str, np.ndarray]) -> Any:
-    if kind is Network:
-        prefix = f"{name}."
-        return Network.from_arrays(
-            {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
-        )
-    if not is_dataclass(kind):
-        return arrays[name]
-    return kind(*(_rebuild(field.type, f"{name}.{field.name}", arrays) for field in fields(kind)))  # type: ignore[operator]
+    scheme = Scheme(Featuriser(texts["themes"]), texts["vocabulary"], arrays["centres"], arrays["scales"])
+    classes, ensembles = Classes(texts["usages"]), []
+    for i, taught in enumerate(arrays["taught"]):
+        network = Network.seeded(scheme, len(classes))
+        network.load_state_dict({name: torch.from_numpy(x) for name, x in under(f"network.{i}.").items()})
+        ensembles.append(Ensemble(network, Forest(**under(f"forest.{i}.")), taught))
+    return Classifier(scheme, classes, ensembles, under("facts."), texts["dapps"])

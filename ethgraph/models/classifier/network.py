@@ -1,10 +1,14 @@
-"""The graph network: the hetero-GATv2 encoder, with a residual path for the contract's own evidence.
+"""The graph network: a hetero-GATv2 layer beside a residual path for the contract's own evidence.
 
-hidden = ReLU(W (x - centre) + GRAPH_SCALE × encoder(neighbourhood))
-logits = V hidden
+own    = W terms + U traits
+hidden = own + V HeteroGATv2(ReLU(own) of the neighbouring contracts, traits of the neighbouring wallets)
+logits = H ReLU(hidden)
+
+No gradient reaches W or U through a neighbour: the network would learn its training dapps by their company.
 """
 
-from math import ceil
+import threading
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
@@ -12,107 +16,85 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ethgraph.graph.compiled import map_ahead
-from ethgraph.models.classifier.evidence import FANOUTS, Evidence, Neighbourhood
-from ethgraph.models.classifier.examples import CLASSES, Examples
-from ethgraph.nn.encoder import Encoder, EncoderShape
+from ethgraph.graph.adjacency import EDGE_FEATURES
+from ethgraph.models.classifier.evidence import Neighbourhood, Rows, Scheme
+from ethgraph.models.classifier.profiles import BAGS
+from ethgraph.models.classifier.traits import NODE_TRAITS
+from ethgraph.nn.layer import HeteroGATv2
 
-WIDTH = 32
-GRAPH_SCALE = 0.3
-"""The embedding is batch-normed, and would drown the residual path at the start."""
-DROPOUT = 0.3
-BATCH = 256
-RATE, DECAY, SMOOTHING = 0.01, 0.1, 0.02
-USUAL_EXAMPLES = 1000
-"""The steps grow with the square root of the examples over this, and so does the batch, up to BATCH."""
+WIDTH, GRAPH_WIDTH = 96, 32
+TRAIT_SCALE = 0.25
+"""Puts traits on the scale of terms, since the network takes steps of one size in all."""
+BAG_SCALES = {"before": 0.4, "after": 0.4, "code": 0.5, "siblings": 0.5}
+DROPOUT = {"terms": 0.4, "bags": 0.1, "traits": 0.2, "graph": 0.4, "hidden": 0.5}
+RATE, DECAY, SMOOTHING = 0.01, 0.1, 0.01
+_seeding = threading.Lock()
+Lesson = tuple[Neighbourhood, np.ndarray]
+"""Some examples of one snapshot, and their classes."""
 
 
 class Network(nn.Module):
-    centre: Tensor
-    inputs: Tensor
+    """Dropout is drawn from the caller's generator, so that several networks can train side by side."""
 
-    def __init__(self, features: int, contract_inputs: int, wallet_inputs: int) -> None:
+    def __init__(self, scheme: Scheme, classes: int) -> None:
         super().__init__()
-        shape = EncoderShape(
-            contract_inputs,
-            wallet_inputs,
-            WIDTH,
-            len(FANOUTS),
-            dropout=DROPOUT / 2,
-            residual=True,
-            project_inputs=True,
-        )
-        self.encoder = Encoder(shape)
-        self.own, self.head = nn.Linear(features, WIDTH), nn.Linear(WIDTH, CLASSES)
-        self.register_buffer("centre", torch.zeros(features))
-        self.register_buffer("inputs", torch.tensor([features, contract_inputs, wallet_inputs]))
-
-    def forward(self, features: Tensor, around: Neighbourhood) -> Tensor:
-        """[seeds, features] to logits, [seeds, CLASSES]."""
-        own = self.own(functional.dropout(features - self.centre, DROPOUT, self.training))
-        return self.head(functional.dropout((own + self._graph(around)).relu(), DROPOUT, self.training))
-
-    @torch.no_grad()
-    def predict(
-        self, features: np.ndarray, around: Neighbourhood, widths: list[int]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Probabilities, and what each of GROUPS adds to each logit: [seeds, GROUPS, CLASSES].
-
-        `widths` cuts the features into groups. Given which units are on, the logits are linear in them.
-        """
-        unusual = (torch.from_numpy(features) - self.centre).split(widths, dim=1)
-        parts = [
-            x @ weight.T for x, weight in zip(unusual, self.own.weight.split(widths, dim=1), strict=True)
-        ]
-        pulls = torch.stack(parts, dim=1)
-        hidden = pulls.sum(dim=1) + self.own.bias + self._graph(around)
-        shares = (pulls * (hidden > 0)[:, None]) @ self.head.weight.T
-        return self.head(hidden.relu()).softmax(dim=1).numpy(), shares.numpy()
-
-    def _graph(self, around: Neighbourhood) -> Tensor:
-        return GRAPH_SCALE * self.encoder(around.batch, around.contracts, around.wallets)
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+        self._bags = scheme.bags
+        self._scales = np.array([BAG_SCALES.get(bag, 1) for bag in BAGS], np.float32)[self._bags]
+        # embedding_bag needs a row even where there is no term.
+        self.terms = nn.Parameter(torch.randn(max(len(self._bags), 1), WIDTH) * 0.02)
+        self.traits = nn.Linear(len(scheme.centres), WIDTH)
+        self.layer = HeteroGATv2((WIDTH, NODE_TRAITS), len(EDGE_FEATURES), GRAPH_WIDTH)
+        self.graph, self.head = nn.Linear(GRAPH_WIDTH, WIDTH, bias=False), nn.Linear(WIDTH, classes)
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
-        with torch.random.fork_rng(devices=[]):
-            network = cls(*arrays["inputs"].tolist())
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-        return network.eval()
+    def seeded(cls, scheme: Scheme, classes: int, seed: int = 0) -> Self:
+        with _seeding, torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return cls(scheme, classes)
+
+    def forward(self, around: Neighbourhood, rng: np.random.Generator | None = None) -> tuple[Tensor, Tensor]:
+        """Logits, [contracts, classes], and the embedding, [contracts, WIDTH]. With `rng`, as in training."""
+        block = around.block
+        with torch.no_grad():
+            contracts = self._own(around.contracts, rng)
+        own = self._own(around.own, rng) if rng else contracts[block.targets[around.places]]
+        inputs = contracts.relu(), self._tensor(around.wallets * TRAIT_SCALE)
+        heard = self.layer(block, inputs, self._tensor(np.log1p(block.edge_features)))[around.places]
+        hidden = own + self.graph(self._dropped(heard, "graph", rng))
+        return self.head(self._dropped(hidden.relu(), "hidden", rng)), hidden
+
+    def _own(self, rows: Rows, rng: np.random.Generator | None) -> Tensor:
+        terms, offsets = rows.terms.indices.astype(np.int64), rows.terms.indptr.astype(np.int64)
+        values = rows.terms.data * self._scales[terms]
+        if rng:
+            row = np.repeat(np.arange(len(rows.traits)), np.diff(offsets))
+            bags = rng.random((len(rows.traits), len(BAGS)), np.float32) >= DROPOUT["bags"]
+            values *= _mask(rng, values.shape, "terms") * bags[row, self._bags[terms]]
+        terms_, offsets_, values_ = map(self._tensor, (terms, offsets[:-1], values))
+        summed = functional.embedding_bag(
+            terms_, self.terms, offsets_, mode="sum", per_sample_weights=values_
+        )
+        traits = self._tensor(np.nan_to_num(rows.traits) * TRAIT_SCALE)
+        return summed + self.traits(self._dropped(traits, "traits", rng))
+
+    def _dropped(self, rows: Tensor, part: str, rng: np.random.Generator | None) -> Tensor:
+        return rows * self._tensor(_mask(rng, tuple(rows.shape), part)) if rng else rows
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.terms.device)
 
 
-def fit_network(
-    evidence: Evidence, features: np.ndarray, examples: Examples, steps: int, seed: int, device: torch.device
-) -> Network:
-    """For a fixed number of steps, so that no labels are spent on early stopping. It ends on the CPU."""
-    rng = np.random.default_rng(seed)
-    scale = (len(examples) / USUAL_EXAMPLES) ** 0.5
-    steps, batch = ceil(steps * scale), min(ceil(BATCH * scale), BATCH, len(examples))
-    columns = (features, examples.truth, examples.weights().astype(np.float32))
-    inputs, truth, weights = (torch.from_numpy(column).to(device) for column in columns)
-    draws = (
-        (rng.choice(len(examples), batch, replace=False), int(rng.integers(2**32))) for _ in range(steps)
-    )
+def _mask(rng: np.random.Generator, shape: tuple[int, ...], part: str) -> np.ndarray:
+    return (rng.random(shape, np.float32) >= DROPOUT[part]) / np.float32(1 - DROPOUT[part])
 
-    def sample(draw: tuple[np.ndarray, int]) -> tuple[np.ndarray, Neighbourhood]:
-        rows, key = draw
-        return rows, evidence.around(examples.nodes[rows], key)
 
-    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
-        network = Network(features.shape[1], *evidence.node_inputs).to(device)
-        network.centre.copy_(inputs.mean(dim=0))
-        optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY, fused=True)
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(1, 2 - 2 * step / steps))
-        for rows, around in map_ahead(sample, draws, ahead=1):
-            logits = network(inputs[rows], around)
-            losses = functional.cross_entropy(
-                logits, truth[rows], reduction="none", label_smoothing=SMOOTHING
-            )
-            optimiser.zero_grad()
-            (losses * weights[rows]).mean().backward()
-            optimiser.step()
-            schedule.step()
-    return network.cpu().eval()
+def teach(network: Network, batches: Iterable[list[Lesson]], steps: int, rng: np.random.Generator) -> None:
+    """For a fixed number of steps, so that no labels are spent on early stopping."""
+    optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY, fused=True)
+    for step, lessons in enumerate(batches):
+        optimiser.param_groups[0]["lr"] = RATE * min(1, 2 - 2 * step / steps)
+        logits = torch.cat([network(around, rng)[0] for around, _ in lessons])
+        truth = torch.from_numpy(np.concatenate([truth for _, truth in lessons])).to(logits.device)
+        optimiser.zero_grad()
+        functional.cross_entropy(logits, truth, label_smoothing=SMOOTHING).backward()
+        optimiser.step()

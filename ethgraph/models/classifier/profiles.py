@@ -1,80 +1,106 @@
-"""How each contract of a snapshot is used. No label, name, balance or digit of an address comes in here."""
+"""How contracts are used. No label, name, balance or digit of an address comes in here."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise, starmap
+from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ethgraph.graph.adjacency import Graph
 from ethgraph.graph.columns import Chunk
+from ethgraph.graph.compiled import map_ahead
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.graph.tables import UNKNOWN
-from ethgraph.models.classifier.functions import ROLES, Functions, describe
-from ethgraph.models.classifier.neighbours import shares
+from ethgraph.models.classifier.keys import Keys, describe, event_keys
+from ethgraph.models.classifier.relatives import Relatives, newest, relatives_of
+from ethgraph.models.classifier.sequences import steps_around
+from ethgraph.models.classifier.traits import call_traits, graph_traits, ratio, weighted_mean
 
 CHUNK = 1 << 13
 """Contracts worked on at once."""
+BAGS = ("called", "called_by_code", "calls", "emits", "causes", "before", "after", "code", "siblings")
+"""A bag holds a contract's selectors or topics of one kind."""
+Entries = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Rows, keys and counts."""
 
 
 @dataclass(frozen=True)
 class Profiles:
-    """A row for each contract."""
+    """A row for each of `nodes`."""
 
-    graph: Graph
-    functions: Functions
-    called: sparse.csr_array
-    """[contracts, functions]: each function's share of the calls, with transactions and internal calls
-    weighing the same."""
-    code: sparse.csr_array
-    """[contracts, functions]: 1 where its newest bytecode has the selector."""
-    kinds: np.ndarray
-    """[contracts, KINDS]: shares of the calls."""
+    nodes: np.ndarray
+    """Sorted."""
+    keys: Keys
+    bags: dict[str, sparse.csr_array]
+    """[rows, keys]: each key's share of the bag."""
     traits: np.ndarray
-    """[contracts, traits]: gas, value and activity. NaN where unknown."""
+    """[rows, traits]. NaN where unknown."""
     calls: np.ndarray
     """Successful calls of both kinds."""
-    makers: sparse.csr_array
-    """[contracts, makers]: 1 for the factory that made it, or else its deployer, where that is known."""
-    from_factory: np.ndarray
+    in_use: np.ndarray
+    """Whether there is anything to go by: a log, or a successful call whose function is known."""
+    preceded: np.ndarray
+    """The share of its callers who had sent something else before."""
+    relatives: Relatives
+
+    def rows(self, nodes: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.nodes, nodes)
 
 
-def profiles_of(snapshot: Snapshot) -> Profiles:
-    code_nodes, code_selectors = _newest_code(snapshot)
-    spans = list(pairwise(snapshot.selector_offsets))
-    seen = [np.unique(snapshot.selectors.selector[start:stop]) for start, stop in spans]
-    selectors = np.setdiff1d(np.concatenate([*seen, code_selectors]), [UNKNOWN])
-    functions = describe(selectors, snapshot.signatures)
-    going_prices = np.array([_going_price(snapshot, slice(*span)) for span in spans])
+def profiles_of(snapshot: Snapshot, wanted: np.ndarray) -> Profiles:
+    """Of some contracts, sorted. A contract's profile does not depend on which others are asked for."""
+    relatives = relatives_of(snapshot)
+    links = [relatives.implementations[wanted], relatives.proxies[wanted], relatives.siblings(wanted)]
+    nodes = np.unique(np.concatenate([wanted, *(link.indices for link in links)])).astype(np.int32)
+    own, (implementations, proxies, siblings) = np.searchsorted(nodes, wanted), (x[:, nodes] for x in links)
 
-    called, traits = [], []
-    for nodes in chunks(np.arange(snapshot.contracts)):
-        rows = selector_rows(snapshot, nodes)
-        rows["log_gas_price"] -= going_prices[rows["period"]]
-        called.append(_called(rows, len(nodes), selectors))
-        columns = [*_call_traits(rows, len(nodes), functions), *node_traits(snapshot.graph, nodes).T]
-        traits.append(np.column_stack(columns).astype(np.float32))
+    spans = pairwise(snapshot.selector_offsets)
+    prices = np.array([_going_price(snapshot, slice(*span)) for span in spans])
+    entries, traits = defaultdict(list), []
+    parts = map_ahead(lambda rows: _own_use(snapshot, nodes, rows, prices), chunks(np.arange(len(nodes))))
+    for found, columns in parts:
+        traits.append(columns)
+        for bag, part in found.items():
+            entries[bag].append(part)
+    habits = np.zeros((5, len(nodes)))
+    for steps in steps_around(snapshot, nodes):
+        row, known = steps["row"], [steps[side] != UNKNOWN for side in ("before", "after")]
+        marks = (None, *known, steps["before_soon"], steps["after_soon"])
+        habits += [np.bincount(row, mark, len(nodes)) for mark in marks]
+        for side, kept in zip(("before", "after"), known, strict=True):
+            entries[side].append(_summed(row[kept], steps[side][kept], np.ones(kept.sum())))
+    entries["code"].append(_code(snapshot, nodes))
 
-    marks = np.ones(len(code_nodes), np.float32), (code_nodes, np.searchsorted(selectors, code_selectors))
-    code = sparse.csr_array(marks, (snapshot.contracts, len(selectors))).sign()
-    all_called = sparse.vstack(called, format="csr")
-    kinds = (all_called @ functions.kinds).toarray()
-    makers, from_factory = _makers(snapshot)
-    siblings = makers @ makers.sum(axis=0)
-    origins = np.column_stack([from_factory, np.log1p(siblings), np.log1p(np.diff(code.indptr))])
+    keys = np.unique(np.concatenate([np.unique(part[1]) for parts in entries.values() for part in parts]))
+    bags = {bag: _matrix(entries.pop(bag, []), len(nodes), keys) for bag in BAGS[:-1]}
+    # What an implementation does shows at its proxies, and a proxy's functions are in its implementation.
+    shared = {
+        bag: shares(found[own] + shares((implementations if bag == "code" else proxies) @ found))
+        for bag, found in bags.items()
+    }
+    shared["siblings"] = shares(siblings @ (bags["called"] + bags["called_by_code"]))
+    columns = [
+        *(ratio(habit, habits[0])[own] for habit in habits[1:]),
+        *(np.log1p(np.diff(shared[bag].indptr)) for bag in BAGS),
+        *(shared[bag].power(2).sum(axis=1) for bag in BAGS[:2]),
+        np.log1p(np.diff(implementations.indptr)),
+        np.log1p(np.diff(proxies.indptr)),
+        relatives.from_factory[wanted],
+    ]
+    calls, filled = (
+        successful_calls(snapshot)[wanted],
+        {bag: np.diff(x.indptr) > 0 for bag, x in shared.items()},
+    )
     return Profiles(
-        graph=snapshot.graph,
-        functions=functions,
-        called=all_called,
-        code=code,
-        kinds=kinds,
-        traits=np.hstack([np.vstack(traits), origins], dtype=np.float32),
-        calls=_successful_calls(snapshot),
-        makers=makers,
-        from_factory=from_factory,
+        nodes=wanted,
+        keys=describe(keys, snapshot),
+        bags=shared,
+        traits=np.column_stack([np.vstack(traits)[own], np.array(columns, np.float32).T]),
+        calls=calls,
+        in_use=filled["emits"] | (calls > 0) & (filled["called"] | filled["called_by_code"]),
+        preceded=columns[0],
+        relatives=relatives,
     )
 
 
@@ -83,35 +109,78 @@ def chunks(nodes: np.ndarray, size: int = CHUNK) -> list[np.ndarray]:
     return np.split(nodes, range(size, len(nodes), size))
 
 
-def selector_rows(snapshot: Snapshot, nodes: np.ndarray) -> dict[str, np.ndarray]:
-    """The selector rows of some nodes, with `row`, the place in `nodes`, and `period`."""
-    table, nodes = snapshot.selectors, nodes.astype(np.int32)
-    found, owners = [], []
-    for start, stop in pairwise(snapshot.selector_offsets):
+def shares(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Each row divided by its sum."""
+    matrix.sort_indices()
+    totals = np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+    return sparse.csr_array(
+        ((matrix.data / totals).astype(np.float32), matrix.indices, matrix.indptr), matrix.shape
+    )
+
+
+def _own_use(
+    snapshot: Snapshot, nodes: np.ndarray, rows: np.ndarray, going_prices: np.ndarray
+) -> tuple[dict[str, Entries], np.ndarray]:
+    selectors, events, callouts = (
+        _rows_of(snapshot, table, nodes[rows]) for table in ("selectors", "events", "callouts")
+    )
+    selectors["log_gas_price"] -= going_prices[selectors["period"]]
+    topics, internal = event_keys(events["topic"], events["topics"]), selectors["internal"]
+    counted = {
+        "called": (selectors["row"], selectors["selector"], selectors["calls"] * ~internal),
+        "called_by_code": (selectors["row"], selectors["selector"], selectors["calls"] * internal),
+        "calls": (callouts["row"], callouts["selector"], callouts["calls"]),
+        "emits": (events["row"], topics, events["emitted"]),
+        "causes": (events["row"], topics, events["caused"]),
+    }
+    total = {bag: np.bincount(row, count, len(rows)) for bag, (row, _, count) in counted.items()}
+    received = total["called"] + total["called_by_code"]
+    per_call = [(total["calls"], received), (total["emits"], received), (total["causes"], total["called"])]
+    traits = [
+        *(column for _, column in call_traits(selectors, len(rows))),
+        *(column for _, column in graph_traits(snapshot.graph, nodes[rows])),
+        *(np.log1p(ratio(*pair)) for pair in per_call),
+    ]
+    entries = {}
+    for bag, (row, key, count) in counted.items():
+        kept = (count > 0) & (key != UNKNOWN)
+        entries[bag] = _summed(rows[row[kept]], key[kept], count[kept])
+    return entries, np.array(traits, np.float32).T
+
+
+def _rows_of(snapshot: Snapshot, name: str, nodes: np.ndarray) -> dict[str, np.ndarray]:
+    """Some nodes' rows of a table that is kept by period, with `row`, the place in `nodes`, and `period`."""
+    table, found, owners = getattr(snapshot, name), [], []
+    for start, stop in pairwise(snapshot.offsets[name]):
         first, last = (np.searchsorted(table.node[start:stop], nodes, side) for side in ("left", "right"))
         lengths = last - first
         found.append(start + np.repeat(last - np.cumsum(lengths), lengths) + np.arange(lengths.sum()))
         owners.append(np.repeat(np.arange(len(nodes)), lengths))
     periods = np.repeat(np.arange(len(found)), [len(rows) for rows in found])
-    return table.take(np.concatenate(found)) | {"row": np.concatenate(owners), "period": periods}
+    taken: Chunk = table.take(np.concatenate(found))
+    return {**taken, "row": np.concatenate(owners), "period": periods}
 
 
-def node_traits(graph: Graph, nodes: np.ndarray) -> np.ndarray:
-    """The logarithms of the paper's four totals, and of the number of neighbours of each type."""
-    columns = [graph.totals.take(nodes, axis=0), graph.degrees_by_slot(nodes)]
-    return np.log1p(np.hstack(columns, dtype=np.float32))
+def _summed(rows: np.ndarray, keys: np.ndarray, counts: np.ndarray) -> Entries:
+    distinct, places = np.unique(keys, return_inverse=True)
+    cells, cell = np.unique(rows.astype(np.int64) << 32 | places, return_inverse=True)
+    sums = np.bincount(cell, counts).astype(np.float32)
+    return (cells >> 32).astype(np.int32), distinct[cells & 0xFFFFFFFF], sums
 
 
-def weighted_mean(rows: np.ndarray, values: np.ndarray, weights: np.ndarray, length: int) -> np.ndarray:
-    """For each row, over the values that are known. NaN where none is."""
-    weights = np.where(np.isnan(values), 0, weights)
-    return _ratio(
-        np.bincount(rows, np.nan_to_num(values) * weights, length), np.bincount(rows, weights, length)
+def _matrix(parts: list[Entries], length: int, keys: np.ndarray) -> sparse.csr_array:
+    row, key, count = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return shares(
+        sparse.csr_array((count, (row, np.searchsorted(keys, key).astype(np.int32))), (length, len(keys)))
     )
 
 
-def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0)
+def _code(snapshot: Snapshot, nodes: np.ndarray) -> Entries:
+    code = newest(snapshot.code, snapshot.contracts)
+    code = code.filter(np.isin(code["node"].to_numpy(), nodes))
+    lengths = pc.list_value_length(code["selectors"]).to_numpy()
+    rows = np.repeat(np.searchsorted(nodes, code["node"].to_numpy()).astype(np.int32), lengths)
+    return rows, pc.list_flatten(code["selectors"]).to_numpy(), np.ones(len(rows), np.float32)
 
 
 def _going_price(snapshot: Snapshot, span: slice) -> float:
@@ -120,81 +189,14 @@ def _going_price(snapshot: Snapshot, span: slice) -> float:
     return weighted_mean(np.zeros(len(prices), int), prices, calls, 1)[0]
 
 
-def _successful_calls(snapshot: Snapshot) -> np.ndarray:
+def successful_calls(snapshot: Snapshot) -> np.ndarray:
     """From the pairs, since internal calls may have no selector rows. A creation is a pair, but no call."""
     pairs, contracts = snapshot.pairs, snapshot.contracts
     calls = np.zeros(contracts)
-    for span in starmap(slice, pairwise(snapshot.pair_offsets)):
-        kept = pairs.recipient[span] < contracts
-        calls += np.bincount(
-            pairs.recipient[span][kept], (pairs.count[span] - pairs.failed[span])[kept], contracts
-        )
+    for start, stop in pairwise(snapshot.pair_offsets):
+        kept = start + np.flatnonzero(pairs.recipient[start:stop] < contracts)
+        calls += np.bincount(pairs.recipient[kept], pairs.count[kept] - pairs.failed[kept], contracts)
     made = snapshot.creations.filter(
         (pc.field("at") >= int(snapshot.periods[0].start.timestamp())) & (pc.field("node") < contracts)
     )
     return np.maximum(calls - np.bincount(made["node"].to_numpy(), minlength=contracts), 0)
-
-
-def _newest(table: pa.Table, contracts: int) -> pa.Table:
-    nodes = table["node"].to_numpy()
-    return table.filter((nodes != np.append(nodes[1:], -1)) & (nodes < contracts))
-
-
-def _makers(snapshot: Snapshot) -> tuple[sparse.csr_array, np.ndarray]:
-    made = _newest(snapshot.creations, snapshot.contracts)
-    made = made.append_column("maker", pc.coalesce(made["factory"], made["deployer"]))
-    made = made.filter(made["maker"].is_valid())
-    nodes, makers = made["node"].to_numpy(), made["maker"].combine_chunks().dictionary_encode()
-    from_factory = np.zeros(snapshot.contracts, bool)
-    from_factory[nodes] = made["factory"].is_valid().to_numpy()
-    marks = np.ones(len(nodes), np.float32), (nodes, makers.indices.to_numpy())
-    return sparse.csr_array(marks, (snapshot.contracts, len(makers.dictionary))), from_factory
-
-
-def _newest_code(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
-    code = _newest(snapshot.code, snapshot.contracts)
-    lengths = pc.list_value_length(code["selectors"]).to_numpy()
-    return np.repeat(code["node"].to_numpy(), lengths), pc.list_flatten(code["selectors"]).to_numpy()
-
-
-def _called(rows: Chunk, length: int, selectors: np.ndarray) -> sparse.csr_array:
-    by_kind = []
-    for internal in (False, True):
-        kept = (rows["internal"] == internal) & (rows["selector"] != UNKNOWN)
-        places = rows["row"][kept], np.searchsorted(selectors, rows["selector"][kept])
-        calls = sparse.csr_array((rows["calls"][kept].astype(float), places), (length, len(selectors)))
-        by_kind.append(shares(calls))
-    return shares(by_kind[0] + by_kind[1])
-
-
-def _call_traits(all_rows: Chunk, length: int, functions: Functions) -> Iterator[np.ndarray]:
-    """Of transactions, since internal calls have no gas of their own. Most are the same for any window."""
-    kept = ~all_rows["internal"] & (all_rows["selector"] != UNKNOWN)
-    rows = {name: column[kept] for name, column in all_rows.items()}
-    row, calls = rows["row"], rows["calls"].astype(float)
-
-    def mean(values: np.ndarray, weights: np.ndarray = calls) -> np.ndarray:
-        return weighted_mean(row, values, weights, length)
-
-    for name in ("failed", "paid", "users"):
-        yield mean(rows[name] / calls)
-    yield np.log(mean(rows["eth"] / calls) + 1e-6)
-    yield mean(_ratio(rows["log_value"] * calls, rows["paid"]), rows["paid"])
-    for name in ("log_gas", "log_gas_used", "log_gas_price", "log_nonce"):
-        average = mean(rows[name])
-        yield average
-        yield np.sqrt(mean((rows[name] - average[row]) ** 2))
-    yield mean(rows["log_gas_used"] - rows["log_gas"])
-    yield mean(np.log1p(rows["position"]))
-    yield mean(np.log1p(rows["max_gas"]) - np.log1p(rows["min_gas"]))
-    for name, extreme in (("min_gas", np.fmin), ("max_gas", np.fmax)):
-        gas = np.full(length, np.nan, np.float32)
-        extreme.at(gas, row, rows[name])
-        yield np.log1p(gas)
-    # What a standard call costs tells a plain token from one with taxes, checkpoints or a proxy.
-    function = np.searchsorted(functions.selectors, rows["selector"])
-    for role in range(len(ROLES)):
-        yield mean(rows["log_gas"], calls * (functions.roles[function] == role))
-    used = sparse.csr_array((calls, (row, function)), (length, len(functions.selectors)))
-    yield np.log1p(np.diff(used.indptr))
-    yield shares(used).power(2).sum(axis=1)

@@ -1,123 +1,152 @@
-"""Says in words why a contract got its answer, or what is missing. Sentences are built a column at a time."""
-
-from collections.abc import Sequence
+"""Says in words what a contract was seen to do, and why it got its answer. It works a column at a time."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ethgraph.models.classifier.abstention import MIN_DAPPS
-from ethgraph.models.classifier.answers import Answerer, Answers, Outcome
-from ethgraph.models.classifier.evidence import GROUPS
-from ethgraph.models.classifier.examples import CLASSES
-from ethgraph.taxonomy import CATEGORIES
+from ethgraph.graph.snapshot import Snapshot
+from ethgraph.models.classifier.abstention import NEVER
+from ethgraph.models.classifier.answers import Answerer, Answers
+from ethgraph.models.classifier.neighbours import CALLEES, neighbours
+from ethgraph.models.classifier.profiles import shares
+from ethgraph.models.classifier.quality import shortfalls
 
-MOST_FUNCTIONS = 3
+MOST_KEYS, MOST_CALLEES = 3, 2
+CALLEES_READ = 200
 LONGEST_NAME = 60
-EVIDENCE = {
-    "functions": "the functions called",
-    "bytecode": "the functions in its code",
-    "traits": "its gas, value and activity",
-    "callers": "the kind of wallets that call it",
-    "co_use": "what else its callers do",
-    "neighbours": "the labelled contracts that its callers also use",
-    "siblings": "the labelled contracts from the same maker",
-}
-CLASS_NAMES = pa.array(CATEGORIES)
+HABIT, HABIT_CALLS = 0.25, 5
+"""What callers do first is told from this share of them, and this many calls."""
 PERCENTS = pa.array(["under 1%", *(f"{percent}%" for percent in range(1, 101))])
 
 
 class Reasons:
     """A part of a sentence is null where it does not apply, and so is a sentence with a null part."""
 
-    def __init__(self, answerer: Answerer) -> None:
-        self._answerer, self._profiles = answerer, answerer.evidence.profiles
-        taught, labelled = answerer.model.examples, answerer.labelled
-        names = _short(self._profiles.functions.names).dictionary_encode()
-        self._functions = names.dictionary
+    def __init__(self, answerer: Answerer, snapshot: Snapshot) -> None:
+        self._answerer, self._snapshot, self._profiles = answerer, snapshot, answerer.profiles
+        names = _short(pa.array(self._profiles.keys.names(), pa.string())).dictionary_encode()
+        self._keys = names.dictionary
         # Overloads of a function are listed as one.
-        self._named = sparse.eye_array(len(names.dictionary), format="csr")[names.indices.to_numpy()]
-        self._names = _short(taught.names)
-        # An example whose label has changed or ended since training is no longer cited.
-        today = np.full(len(self._profiles.calls) + 1, -1)
-        today[labelled.nodes] = labelled.truth
-        self._citable = (taught.nodes < 0) | (today[taught.nodes] == taught.truth)
-        self._siblings = np.full((self._profiles.makers.shape[1], CLASSES), -1, np.int32)
-        cited = np.flatnonzero(self._citable & (taught.nodes >= 0))
-        made = self._profiles.makers[taught.nodes[cited]].tocoo()
-        np.maximum.at(self._siblings, (made.col, taught.truth[cited[made.row]]), cited[made.row])
+        self._named = sparse.eye_array(len(self._keys), format="csr")[names.indices.to_numpy()]
+        self._values = pa.array([name for _, name in answerer.classes.values])
+        self._shortfalls = pa.array(shortfalls(answerer), pa.string())
+        labels = snapshot.labels
+        self._label_of = np.full(snapshot.contracts + 1, -1, np.int32)
+        self._label_of[labels["node"].to_numpy()] = np.arange(len(labels))
+        self._names = _short(pc.coalesce(labels["name"], labels["dapp"]).combine_chunks())
+        self._labels = pc.coalesce(labels["usage"], labels["category"]).combine_chunks()
+        maker = self._profiles.relatives.maker
+        self._labelled_by = np.full(maker.max(initial=-1) + 2, -1)
+        np.maximum.at(self._labelled_by, maker[labels["node"].to_numpy()], labels["node"].to_numpy())
+        self._labelled_by[-1] = -1
 
-    def __call__(self, answers: Answers) -> pa.Array:
-        nodes, guess = answers.nodes, answers.probabilities.argmax(axis=1)
-        answered = answers.outcomes == Outcome.ANSWERED
-        sentences = [
-            self._verdict(answers, guess),
-            self._calls(nodes),
-            _only(answered, self._resemblance(answers)),
-            self._sibling(nodes, guess),
-            _only(answered, _strongest(answers.pulls)),
-        ]
-        return _only(~np.isin(nodes, self._answerer.labelled.nodes), _listed(sentences, " "))
-
-    def _verdict(self, answers: Answers, guess: np.ndarray) -> pa.Array:
-        category, chance = CLASS_NAMES.take(guess), _percent(answers.probabilities.max(axis=1))
-        precision = f"{100 * self._answerer.precision:g}%"
-        best = _join("No answer: the best guess is ", category, " (", chance, "), but ")
-        needed = _percent(np.minimum(answers.thresholds, 1))
-        gloss = pc.if_else(
-            guess == CATEGORIES.index("other"), ": a token, bot, bridge, wallet or the like", ""
-        )
-        verdicts = {
-            Outcome.ANSWERED: _join("Looks like ", category, " (", chance, ")", gloss, "."),
-            Outcome.DAPP_SEEN: "No answer: every fold's model saw a label of its dapp.",
-            Outcome.NO_OTHER: f"No answer: the model saw fewer than {MIN_DAPPS} dapps labelled other, so it "
-            "cannot tell a dapp from a token or a bot.",
-            Outcome.NO_CALL: "No answer: the window holds no successful call to it.",
-            Outcome.NO_KNOWN_FUNCTION: "No answer: too few of its calls go to functions that the model "
-            "knows; its signatures or bytecode would help.",
-            Outcome.WEAK_CLASS: _join(
-                best,
-                f"such guesses have not been right {precision} of the time on {MIN_DAPPS} held-out dapps.",
-            ),
-            Outcome.UNSURE: _join(best, "an answer needs over ", needed, "."),
-            Outcome.UNLIKE: _join(best, "it is used unlike any contract with that label."),
+    def __call__(self, nodes: np.ndarray, answers: Answers) -> pa.Array:
+        rows = self._profiles.rows(nodes)
+        bags = {
+            name: self._profiles.bags[name][rows]
+            for name in ("called", "called_by_code", "emits", "causes", "calls", "before")
         }
-        return pc.choose(answers.outcomes, *(verdicts[outcome] for outcome in Outcome))
-
-    def _calls(self, nodes: np.ndarray) -> pa.Array:
-        called = self._profiles.called[nodes] @ self._named
-        counts = np.diff(called.indptr)
-        order = np.lexsort((-called.data, np.repeat(np.arange(len(nodes)), counts)))
-        parts = []
-        for rank in range(MOST_FUNCTIONS):
-            entry = pa.array(order).take(pa.array(called.indptr[:-1] + rank, mask=counts <= rank))
-            name = self._functions.take(pa.array(called.indices).take(entry))
-            parts.append(_join(name, " (", _percent(called.data).take(entry), ")"))
-        return _only(counts > 0, _join("Calls: ", _listed(parts, ", "), "."))
-
-    def _resemblance(self, answers: Answers) -> pa.Array:
-        """The nearest exemplars of two folds, and so of two dapps."""
-        distances = np.where(self._citable[answers.nearest], answers.distances, np.inf)
-        order = np.argsort(distances, axis=1)[:, :2]
-        found, nearest = (
-            np.take_along_axis(x, order, axis=1).T for x in (np.isfinite(distances), answers.nearest)
+        called = shares(bags["called"] + bags["called_by_code"])
+        first, share = self._ranked(bags["before"], 1)[0]
+        habitual = (self._profiles.calls[rows] >= HABIT_CALLS) & (
+            self._profiles.preceded[rows] * share >= HABIT
         )
-        names = [_only(found[i], self._names.take(nearest[i])) for i in range(2)]
-        return _only(found[0], _join("Nearest with that label: ", _listed(names, " and "), "."))
+        implementation = self._commonest(self._profiles.relatives.implementations[nodes], 1)[0]
+        sentences = [
+            self._verdict(nodes, answers),
+            _join("Called with ", self._listing(called, with_shares=True), "."),
+            _join("Emits ", self._listing(bags["emits"]), "."),
+            _join("Its transactions also emit ", self._listing(_without(bags["causes"], bags["emits"])), "."),
+            _join(
+                "Calls ",
+                self._callees(nodes),
+                _join(", with ", self._listing(_without(bags["calls"], called))).fill_null(""),
+                ".",
+            ),
+            _only(habitual, _join("Callers often come from ", first, ".")),
+            _join("Runs the code of ", implementation, "."),
+            self._sibling(nodes),
+        ]
+        return _listed(sentences, " ")
 
-    def _sibling(self, nodes: np.ndarray, guess: np.ndarray) -> pa.Array:
-        made = self._profiles.makers[nodes].tocoo()
-        sibling = np.full(len(nodes), -1)
-        sibling[made.row] = self._siblings[made.col, guess[made.row]]
-        maker = pc.if_else(self._profiles.from_factory[nodes], "factory", "deployer")
-        name = self._names.take(pa.array(sibling, mask=sibling < 0))
-        return _join("Same ", maker, " as ", name, " (", CLASS_NAMES.take(guess), ").")
+    def _verdict(self, nodes: np.ndarray, answers: Answers) -> pa.Array:
+        usage, category = answers.usage, answers.category
+        guess = usage.unless(usage.probability < 0.01, category)
+
+        def stated(value: np.ndarray, probability: np.ndarray) -> pa.Array:
+            return _join(self._values.take(value), " (", _percent(probability), ")")
+
+        best = stated(guess.value, guess.probability)
+        needs = _join("an answer needs ", _percent(np.minimum(guess.threshold, 1)))
+        obstacle = pc.if_else(guess.threshold == NEVER, self._shortfalls.take(guess.value), needs)
+        doubt = _join("the best guess is ", best, _join(", but ", obstacle).fill_null(""), ".")
+        broadly = _join("Looks like the category ", stated(category.value, category.probability), ".")
+        cases = [
+            (self._answerer.unscored(nodes), "No answer: every fold's model saw a label of its dapp."),
+            (
+                ~self._profiles.in_use[self._profiles.rows(nodes)],
+                "No answer: the window holds no log of it, and no successful call whose function is known.",
+            ),
+            (usage.answered, _join("Looks like ", best, ".")),
+            (category.answered & (usage.probability < 0.01), broadly),
+            (category.answered, _join(broadly, " No usage: ", doubt)),
+        ]
+        chosen = np.select([where for where, _ in cases], range(len(cases)), len(cases))
+        return pc.choose(chosen, *(text for _, text in cases), _join("No answer: ", doubt))
+
+    def _ranked(self, bag: sparse.csr_array, most: int) -> list[tuple[pa.Array, np.ndarray]]:
+        return [(_taken(self._keys, key), share) for key, share in _largest(bag @ self._named, most)]
+
+    def _listing(self, bag: sparse.csr_array, with_shares: bool = False) -> pa.Array:
+        ranked = self._ranked(bag, MOST_KEYS)
+        return _listed(
+            [_join(key, " (", _percent(x), ")") if with_shares else key for key, x in ranked], ", "
+        )
+
+    def _callees(self, nodes: np.ndarray) -> pa.Array:
+        found = neighbours(self._snapshot.graph, nodes, CALLEES, CALLEES_READ)
+        told = (found.node != nodes[found.row]) & ~self._snapshot.nodes.precompile[found.node]
+        shape = len(nodes), self._snapshot.contracts
+        calls = sparse.csr_array((found.calls[told], (found.row[told], found.node[told])), shape)
+        callees = _without(calls, self._profiles.relatives.implementations[nodes])
+        return _listed(self._commonest(callees, MOST_CALLEES), " and ")
+
+    def _commonest(self, contracts: sparse.csr_array, most: int) -> list[pa.Array]:
+        return [self._contracts(nodes) for nodes, _ in _largest(contracts, most)]
+
+    def _contracts(self, nodes: np.ndarray) -> pa.Array:
+        """By name, or else by address. Null for -1."""
+        distinct, place = np.unique(nodes, return_inverse=True)
+        addresses = [self._snapshot.address(node) if node >= 0 else None for node in distinct.tolist()]
+        return pc.coalesce(
+            _taken(self._names, self._label_of[distinct]), pa.array(addresses, pa.string())
+        ).take(place)
+
+    def _sibling(self, nodes: np.ndarray) -> pa.Array:
+        relatives = self._profiles.relatives
+        sibling = np.where(self._label_of[nodes] < 0, self._labelled_by[relatives.maker[nodes]], -1)
+        maker = pc.if_else(relatives.from_factory[nodes], "factory", "deployer")
+        label = _taken(self._labels, self._label_of[sibling])
+        return _join("Same ", maker, " as ", self._contracts(sibling), " (", label, ").")
 
 
-def _strongest(pulls: np.ndarray) -> pa.Array:
-    evidence = pa.array([EVIDENCE[group] for group in GROUPS]).take(pulls.argmax(axis=1))
-    return _only(pulls.max(axis=1) > 0, _join("Strongest evidence besides the graph: ", evidence, "."))
+def _largest(matrix: sparse.csr_array, most: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The column and value of each row's largest entry, then of its second... -1 and 0 where it has none."""
+    counts = np.diff(matrix.indptr)
+    matrix.sort_indices()
+    order = np.lexsort((-matrix.data, np.repeat(np.arange(len(counts)), counts)))
+    columns, values = np.append(matrix.indices[order], -1), np.append(matrix.data[order], 0)
+    places = [np.where(counts > rank, matrix.indptr[:-1] + rank, -1) for rank in range(most)]
+    return [(columns[place], values[place]) for place in places]
+
+
+def _without(matrix: sparse.csr_array, others: sparse.csr_array) -> sparse.csr_array:
+    return matrix - matrix * others.sign()
+
+
+def _taken(texts: pa.Array, places: np.ndarray) -> pa.Array:
+    return texts.take(pa.array(places, mask=places < 0))
 
 
 def _join(*parts: pa.Array | str) -> pa.Array:
@@ -133,10 +162,10 @@ def _only(where: np.ndarray, text: pa.Array) -> pa.Array:
     return pc.if_else(where, text, None)
 
 
-def _percent(shares: np.ndarray) -> pa.Array:
+def _percent(fractions: np.ndarray) -> pa.Array:
     """Rounded down, so that no doubt reads as 100%."""
-    return PERCENTS.take((shares * 100 + 1e-4).astype(int))
+    return PERCENTS.take((fractions * 100 + 1e-4).astype(int))
 
 
-def _short(names: Sequence[str] | np.ndarray) -> pa.Array:
-    return pc.utf8_slice_codeunits(pa.array(names, pa.string()), 0, LONGEST_NAME)
+def _short(names: pa.Array) -> pa.Array:
+    return pc.utf8_slice_codeunits(names, 0, LONGEST_NAME)

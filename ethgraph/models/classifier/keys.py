@@ -1,0 +1,70 @@
+"""Selectors and topics in one numbering, each with its signature where that is known."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from ethgraph.graph.snapshot import Snapshot
+from ethgraph.graph.tables import NO_DATA
+from ethgraph.signatures import builtin
+from ethgraph.signatures.features import Featuriser, likeliest
+
+EVENT = 1 << 60
+TOPIC_DIGITS = 14
+
+
+def event_keys(topic: np.ndarray, topics: np.ndarray) -> np.ndarray:
+    """The number of topics tells a token's `Transfer` from an NFT's."""
+    return EVENT | np.maximum(topic, 0) << 3 | topics
+
+
+@dataclass(frozen=True)
+class Keys:
+    codes: list[str]
+    signatures: list[str | None]
+
+    def names(self) -> list[str]:
+        """The function's or event's name, or else the start of its key."""
+        pairs = zip(self.codes, self.signatures, strict=True)
+        return [signature.partition("(")[0] if signature else code[:10] for code, signature in pairs]
+
+    def having(self, featuriser: Featuriser) -> tuple[list[str], sparse.csr_array]:
+        """Every term, and [keys, terms] with a 1 where the key has it."""
+        places: dict[str, int] = {}
+        rows = [
+            [places.setdefault(term, len(places)) for term in featuriser.terms(*key)]
+            for key in zip(self.codes, self.signatures, strict=True)
+        ]
+        indices = np.array([place for row in rows for place in row], np.int32)
+        marks = np.ones(len(indices), np.float32), indices, np.cumsum([0, *map(len, rows)])
+        return list(places), sparse.csr_array(marks, (len(rows), len(places)))
+
+
+def describe(keys: np.ndarray, snapshot: Snapshot) -> Keys:
+    is_event = keys >= EVENT
+    hashes = np.where(is_event, (keys - EVENT) >> 3, keys)
+    functions = _known(snapshot.signatures, hashes[~is_event]) | _built_in()[0]
+    events = _known(snapshot.event_signatures, hashes[is_event]) | _built_in()[1]
+    codes, signatures = [], []
+    for key, hash_ in zip(keys.tolist(), hashes.tolist(), strict=True):
+        if key >= EVENT:
+            codes.append(f"0x{hash_:0{TOPIC_DIGITS}x}/{key & 7}")
+        else:
+            codes.append("0x" if key == NO_DATA else f"{key:#010x}")
+        signatures.append((events if key >= EVENT else functions).get(hash_))
+    return Keys(codes, signatures)
+
+
+def _known(signatures: pa.Table, wanted: np.ndarray) -> dict[int, str]:
+    hashes, texts = signatures.filter(np.isin(signatures.column(0).to_numpy(), wanted)).columns
+    return likeliest(zip(hashes.to_pylist(), texts.to_pylist(), strict=True))
+
+
+@cache
+def _built_in() -> tuple[dict[int, str], dict[int, str]]:
+    functions = {int(key, 16): signature for key, signature in builtin.functions().items()}
+    events = {int(key[: 2 + TOPIC_DIGITS], 16): signature for key, signature in builtin.events().items()}
+    return functions | {NO_DATA: "plain transfer()"}, events
