@@ -17,7 +17,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ethgraph.graph.sampler import Batch, Block
-from ethgraph.nn.device_check import check_once
 from ethgraph.nn.layer import HeteroGATv2, check_shapes, glorot
 from ethgraph.nn.layout import Rows
 from ethgraph.nn.norm import Norm
@@ -126,8 +125,6 @@ class Encoder(nn.Module):
     def layer(self, depth: int, block: Block, inputs: Sequence[Tensor]) -> Tensor:
         """One layer's output for the block's targets: [targets, width]."""
         features = self._tensor(self.edge_transform(block.edge_features))
-        if not features.is_cpu:
-            check_once(features.device, self.shape.width, self.shape.edge_inputs)
         return self.norms[depth](self.layers[depth](block, inputs, features), block.target_contracts)
 
     def _tensor(self, features: Features) -> Tensor:

@@ -1,6 +1,7 @@
 """One hetero-GATv2 layer with the paper's edge message, on the fused operator."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,12 @@ class HeteroGATv2(nn.Module):
             (*inputs, features),
             (*zip(counts, self.inputs, strict=True), (len(block.edge_sources), self.edge.shape[1])),
         )
+        if not features.is_cpu:
+            check_once(features.device, self.attention.shape[2], features.shape[1])
+        return self.fused(block, inputs, features)
+
+    def fused(self, block: Block, inputs: Sequence[Tensor], features: Tensor) -> Tensor:
+        """`forward`, without its checks."""
         # A few raw features cost less to multiply on every edge than a projected row costs to fetch.
         narrow = (
             features.is_cpu and max(self.inputs) <= NARROW_INPUTS and not any(x.requires_grad for x in inputs)
@@ -78,6 +85,16 @@ class HeteroGATv2(nn.Module):
         targets = project(inputs, list(self.target), layout.targets)
         out = attend(sources, targets, features, edge, message, self.attention[:, 0], layout)
         return out if self.root is None else out + project(inputs, list(self.root), layout.roots)
+
+
+@cache
+def check_once(device: torch.device, width: int, edge_inputs: int) -> None:
+    """Kernels are compiled for each width and number of edge features, so each is checked."""
+    from ethgraph.nn import device_check  # PyG takes seconds to import
+
+    with torch.inference_mode(False), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        device_check.check(HeteroGATv2((11, 9), edge_inputs, width, root=True), device)
 
 
 def check_shapes(tensors: Sequence[Tensor], shapes: Sequence[tuple[int, int]]) -> None:

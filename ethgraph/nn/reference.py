@@ -1,6 +1,7 @@
 """The paper's layer in plain PyG. The fused operator is checked against it; no model trains on it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,7 +12,9 @@ from torch_geometric.utils import softmax
 
 from ethgraph.graph.edge_types import SLOTS, SOURCE_GROUPS, SOURCE_TYPES, TARGET_TYPES
 from ethgraph.graph.sampler import Block
-from ethgraph.nn.layer import HeteroGATv2
+
+Layer = Any
+"""A `layer.HeteroGATv2`, which has itself checked against this module."""
 
 
 class EdgeMessageGATv2(MessagePassing):
@@ -61,7 +64,7 @@ def edges_by_type(block: Block) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     return found
 
 
-def as_gatv2conv(layer: HeteroGATv2, number: int) -> dict[str, Tensor]:
+def as_gatv2conv(layer: Layer, number: int) -> dict[str, Tensor]:
     """One edge type's weights, as the state of a `GATv2Conv` with no bias."""
     return {
         "lin_l.weight": layer.source[SOURCE_TYPES[number]][SOURCE_GROUPS[number] % SLOTS].T,
@@ -71,7 +74,7 @@ def as_gatv2conv(layer: HeteroGATv2, number: int) -> dict[str, Tensor]:
     }
 
 
-def reference_forward(layer: HeteroGATv2, block: Block, inputs: Sequence[Tensor], features: Tensor) -> Tensor:
+def reference_forward(layer: Layer, block: Block, inputs: Sequence[Tensor], features: Tensor) -> Tensor:
     """What `layer(block, inputs, features)` should give, from the same weights."""
     own = torch.cat([torch.arange(len(rows)) for rows in inputs])[block.targets].tensor_split(
         [block.target_contracts]

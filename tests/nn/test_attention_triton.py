@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from ethgraph.nn.device_check import largest_error
+from ethgraph.nn.layer import HeteroGATv2
 
 pytestmark = pytest.mark.skipif(find_spec("triton") is None, reason="triton is not installed")
 
@@ -23,7 +24,9 @@ attention.BACKENDS["cpu"] = attention.BACKENDS["cuda"]
 layer.project = projection.project_plainly
 for sizes in (layout.PIECE_EDGES, layout.TILE_SEGMENTS):
     sizes["cpu"] = sizes["cuda"]
-errors = [largest_error(torch.device("cpu"), width, features) for width, features in ((32, 2), (20, 3))]
+torch.manual_seed(0)
+layers = [layer.HeteroGATv2((11, 9), features, width, root=True) for width, features in ((32, 2), (20, 3))]
+errors = [largest_error(each, torch.device("cpu")) for each in layers]
 print(json.dumps({"errors": errors, "ran": [name for name in sys.modules if "attention_" in name]}))
 """
 
@@ -71,4 +74,4 @@ def test_the_kernels_compile_for_an_h100(name, features, width, tmp_path, monkey
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 @pytest.mark.parametrize(("features", "width"), [(2, 32), (3, 96)])
 def test_outputs_and_gradients_on_a_gpu_agree_with_the_reference(features, width):
-    assert largest_error(torch.device("cuda"), width, features) < 1e-4
+    assert largest_error(HeteroGATv2((11, 9), features, width, root=True), torch.device("cuda")) < 1e-4

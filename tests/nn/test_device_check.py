@@ -2,10 +2,10 @@ import pytest
 import torch
 
 from ethgraph.errors import EthgraphError
-from ethgraph.nn import attention_cpu, device_check
+from ethgraph.nn import attention_cpu, device_check, layer
 
 CPU = torch.device("cpu")
-check = device_check.check_once.__wrapped__
+check = layer.check_once.__wrapped__
 
 
 def test_sound_kernels_pass_and_leave_the_random_state_alone():
