@@ -13,35 +13,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.benchmark import Timer
-from torch_geometric.nn import GATv2Conv
 
 from benchmarks.graphs import SIZES, heavy_tailed
+from benchmarks.pyg_layer import PygLayer, as_edges
 from ethgraph.graph.adjacency import build_graph
-from ethgraph.graph.sampler import Block, Sampler
+from ethgraph.graph.sampler import Sampler
 from ethgraph.nn.layer import HeteroGATv2
-from ethgraph.nn.reference import as_gatv2conv, edges_by_type
 
 WIDTH = 32
-
-
-class PygLayer(nn.Module):
-    def __init__(self, layer: HeteroGATv2, block: Block, features: Tensor) -> None:
-        super().__init__()
-        self.edges = {
-            number: (torch.from_numpy(index).to(features.device), features[edges])
-            for number, (edges, index) in edges_by_type(block).items()
-        }
-        options = {"edge_dim": features.shape[1], "add_self_loops": False, "bias": False}
-        self.convs = nn.ModuleList(GATv2Conv((WIDTH, WIDTH), WIDTH, **options) for _ in self.edges)
-        for conv, number in zip(self.convs, self.edges, strict=True):
-            conv.load_state_dict(as_gatv2conv(layer, number))
-        self.counts = (block.target_contracts, len(block.targets) - block.target_contracts)
-
-    def forward(self, inputs: list[Tensor]) -> Tensor:
-        sums = [rows.new_zeros(count, WIDTH) for rows, count in zip(inputs, self.counts, strict=True)]
-        for conv, (number, edges) in zip(self.convs, self.edges.items(), strict=True):
-            sums[number >> 3] = sums[number >> 3] + conv((inputs[number & 1], inputs[number >> 3]), *edges)
-        return torch.cat(sums)
 
 
 def measure(device: str) -> dict[str, object]:
@@ -59,13 +38,13 @@ def measure(device: str) -> dict[str, object]:
         torch.from_numpy(block.edge_features).log1p().to(device),
         torch.randn(size.nodes, WIDTH, device=device),
     )
-    peer = PygLayer(layer, block, features).to(device)
-    compiled = torch.compile(peer)
+    peer, edges = PygLayer(layer).to(device), as_edges(block, features)
+    compiled = torch.compile(lambda inputs: peer.over(inputs, *edges))
     difference = (layer(block, inputs, features) - compiled(inputs)).abs().max().item()
 
     def seconds(module: nn.Module, forward: Callable[[], Tensor]) -> float:
         def step() -> None:
-            torch.autograd.grad(forward(), [*inputs, *module.parameters()], pull)
+            torch.autograd.grad(forward(), [*inputs, *module.parameters()], pull, allow_unused=True)
 
         step()
         timer = Timer("step()", globals={"step": step}, num_threads=torch.get_num_threads())
