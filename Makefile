@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-services bench soak
+.PHONY: install demo test test-services bench gpu soak
 
 install: $(INSTALLED)
 
@@ -29,6 +29,9 @@ test-services: install
 
 bench: install
 	$(BIN)/python -m benchmarks
+
+gpu: install
+	$(BIN)/python -m benchmarks.gpu
 
 soak: install
 	ETHGRAPH_TEST_KILLS=200 $(BIN)/pytest -s tests/reliability

@@ -1,12 +1,9 @@
-"""One layer, forward and backward, against compiled PyG: `python -m benchmarks.gpu_layer [--device cpu]`.
+"""One layer, forward and backward, against compiled PyG.
 
 Both sides have the same block, weights and inputs, already on the device, and must give the same output.
 Ours also computes the edge term of the message, with a weight of zero.
 """
 
-import argparse
-import json
-import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -62,22 +59,3 @@ def measure(device: str) -> dict[str, object]:
         "edges": len(features),
         "device": torch.cuda.get_device_name() if device == "cuda" else device,
     }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu_layer", description=__doc__)
-    parser.add_argument("--device", choices=("cpu", "cuda"), default="cuda")
-    parser.add_argument("--json", action="store_true")
-    arguments = parser.parse_args()
-    if arguments.device == "cuda" and not torch.cuda.is_available():
-        sys.exit("torch sees no GPU: install a CUDA build of it, or run this with --device cpu.")
-    report = measure(arguments.device)
-    print(
-        json.dumps(report)
-        if arguments.json
-        else "\n".join(f"{name}: {value}" for name, value in report.items())
-    )
-
-
-if __name__ == "__main__":
-    main()
