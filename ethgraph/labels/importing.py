@@ -1,5 +1,6 @@
 """Importing label files: all of a command's files, or none."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +29,8 @@ def import_files(home: Home, paths: Sequence[Path]) -> Imported:
         reader = files.Reader(home, db, Mapping.of(home))
         for path in found:
             try:
-                readings[str(path.resolve())] = reader.read(path)
+                feed = os.fsencode(path.resolve()).decode(errors="backslashreplace")  # DuckDB takes UTF-8
+                readings[feed] = reader.read(path)
             except NotLabelsError as error:
                 unread.append(str(error))
     if not readings:

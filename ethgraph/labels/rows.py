@@ -24,7 +24,7 @@ GUESSED = ("model", "abstained")
 _INVISIBLE = " \u200b\u200e\u200f\u202a\u202c\ufeff"  # they come along when an address is copied from a page
 _ADDRESS = re.compile(r"'?((?P<chain>eip155:\d+):)?(0x)?(?P<digits>[0-9a-f]{40})")
 _NUMBER = re.compile(r"\d[.,]?\d*e\+\d+")
-_DECIMALS = re.compile(r"(\d{1,3})([.,]0+)?")
+_NO_NUMBER = ("", "-", "na", "n/a", "nan", "none", "null")
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
 _CURRENCY = re.compile(r"USD|EUR|GBP|CHF|JPY|DAI", re.IGNORECASE)
 
@@ -120,7 +120,7 @@ class Tally:
             if as_tag(cells.wallet_kind) not in WALLET_KINDS:
                 raise CellError("wallet_kind", not_one_of(cells.wallet_kind, "wallet kind", WALLET_KINDS))
             said["wallet_kind"] = as_tag(cells.wallet_kind)
-        if cells.decimals and _decimals(cells.decimals) is None:
+        if cells.decimals.lower() not in _NO_NUMBER and _decimals(cells.decimals) is None:
             raise CellError("decimals", f"{cells.decimals[:80]!r} is no whole number from 0 to 255; mend it")
         for role, value in said.items():
             first, place = self._decided.setdefault((address, role), (value, where)) if value else (value, "")
@@ -141,7 +141,8 @@ class Tally:
             role = {"usage_category": "tag", "owner_project": "dapp", "contract_name": "name"}
             cells = cells._replace(**{"tag": "", role.get(cells.tag_id, "tag_id"): cells.tag})
         dapp, name, symbol = (
-            _FORMULA_GUARD.sub("", text[:MAX_TEXT]) for text in (cells.dapp, cells.name, cells.symbol)
+            _FORMULA_GUARD.sub("", " ".join(text[:MAX_TEXT].split()))
+            for text in (cells.dapp, cells.name, cells.symbol)
         )
         tags, is_token = _listed(cells.tag), layout.tokens
         if layout.vocabulary == ETHERSCAN:
@@ -174,8 +175,10 @@ def _without_guesses(cells: Cells) -> Cells:
 
 
 def _decimals(text: str) -> int | None:
-    match = _DECIMALS.fullmatch(text)
-    return int(match[1]) if match and int(match[1]) <= 255 else None
+    with suppress(ValueError):
+        if (number := float(text.replace(",", "."))).is_integer() and 0 <= number <= 255:
+            return int(number)
+    return None
 
 
 def _listed(cell: str) -> list[str]:

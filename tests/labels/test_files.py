@@ -42,6 +42,16 @@ def test_a_file_as_people_type_it_reads_as_the_clean_one(read, tmp_path, lines):
     assert tags(read(write(tmp_path / "mine", *lines))) == [(A, "defi"), (B, "high-risk")]
 
 
+def test_decimals_and_dapps_read_the_same_however_a_spreadsheet_saved_them(read, tmp_path):
+    rows = [f"{A};dex;18,0;My Swap", f"{B};dex;1.8E+01;My\xa0Swap", f"{C};dex;NaN;My  Swap"]
+    found = read(write(tmp_path / "mine.csv", "address;usage;decimals;dapp", *rows)).labels
+    assert [(label.decimals, label.dapp) for label in found] == [
+        (18, "My Swap"),
+        (18, "My Swap"),
+        (None, "My Swap"),
+    ]
+
+
 def test_every_sheet_with_labels_is_read(read, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes on the sheets"])
