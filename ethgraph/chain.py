@@ -1,7 +1,7 @@
 """The chains that a home can hold. Another chain is one more entry."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from ethgraph.clock import Clock, clock
 
@@ -24,6 +24,8 @@ class Chain:
     """A transaction from a system sender or of a system type is the chain's own bookkeeping."""
     deposit_types: tuple[int, ...] = ()
     """Transactions that come from layer 1, whose sender may be a contract's alias."""
+    slots: tuple[datetime, timedelta] | None = None
+    """From this time on, blocks are a whole number of these apart."""
 
     @property
     def caip2(self) -> str:
@@ -88,6 +90,7 @@ ETHEREUM = Chain(
         block_seconds=(2, 24),
     ),
     aliases=("eth", "mainnet", "ethereum-mainnet", "eth-mainnet"),
+    slots=(datetime(2022, 9, 16, tzinfo=UTC), timedelta(seconds=12)),
 )
 _BASE = Chain(
     "base",

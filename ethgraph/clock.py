@@ -28,6 +28,12 @@ class Clock:
     def genesis(self) -> datetime:
         return EPOCH + timedelta(seconds=self.milestones[0].seconds)
 
+    @property
+    def slot_seconds(self) -> int:
+        """The whole seconds between two blocks today. 0 where blocks share a second."""
+        before, last = self.milestones[-2:]
+        return (last.seconds - before.seconds) // (last.block - before.block)
+
     def fits(self, block: int, time: datetime) -> bool:
         last = self.milestones[-1]
         if block < last.block:

@@ -67,7 +67,5 @@ def settle(home: Home) -> None:
 
 
 def _backlog(home: Home) -> list[str]:
-    # A warehouse that was deleted is built again from landing.
-    held = "import_backlog" if home.warehouse_file.exists() else "import_pieces WHERE period IS NULL"
     with state.connect(home) as db:
-        return [kind for (kind,) in db.execute(f"SELECT DISTINCT kind FROM {held}") if kind in catalog.FACTS]
+        return [kind for (kind,) in db.execute("SELECT kind FROM import_backlog")]

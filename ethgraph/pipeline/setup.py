@@ -25,7 +25,7 @@ def init(home: Home, kind: str = "files", period: str = "day", **changes: Any) -
     values: dict[str, Any] = {
         "chain": ETHEREUM.key,
         "period": period,
-        "source": {"kind": kind},
+        "source": {"kind": kind, "logs": True},
         "labels": defaults.settings(kind),
     }
     if period == "hour":

@@ -1,6 +1,7 @@
 """CSV, with commas, semicolons, tabs or bars."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from ethgraph.tabular.table import (
     find_header,
     project,
 )
-from ethgraph.tabular.text import MAX_LINE, is_gzipped, open_text
+from ethgraph.tabular.text import MAX_LINE, has_long_line, is_gzipped, open_text
 
 SEPARATORS = ",;\t|"
 
@@ -40,7 +41,9 @@ class Delimited(Table):
                 )
             yield number, cells
 
-    def direct(self, db: Connection, names: Sequence[str]) -> Relation:
+    def direct(self, db: Connection, names: Sequence[str]) -> Relation | None:
+        if has_long_line(self.path):
+            return None
         relation = db.read_csv(
             literal_path(self.path),
             columns={f"c{index}": "VARCHAR" for index in range(len(self.columns))},
@@ -57,7 +60,7 @@ class Delimited(Table):
             hive_partitioning=False,
         )
         positions = {name: self.position(name) for name in names}
-        return project(relation, {name: None if at is None else f"c{at}" for name, at in positions.items()})
+        return project(relation, {name: [] if at is None else [f"c{at}"] for name, at in positions.items()})
 
 
 def open_table(path: Path, is_header: IsHeader) -> Delimited:
@@ -77,6 +80,7 @@ def _rows(
     """Each row after the first `skip` lines, numbered by its last line."""
     csv.field_size_limit(MAX_LINE)
     last, ended = "", False
+    of_row: list[str] = []
 
     def lines() -> Iterator[str]:
         nonlocal last, ended
@@ -87,14 +91,16 @@ def _rows(
                         f"{path}, row {number}: longer than the limit of {MAX_LINE >> 20} MiB; "
                         "check that the file is a table, with one row a line"
                     )
+                of_row.append(last)
                 yield last
         ended = True
 
     reader, number, width = csv.reader(lines(), delimiter=separator, skipinitialspace=True), 0, 0
     try:
         for cells in reader:
-            if ended and not lenient:
+            if not lenient and (ended or (len(of_row) > 1 and _swallows_rows(of_row, separator))):
                 raise csv.Error
+            of_row.clear()
             number = reader.line_num
             # Short rows are common in typed files, but one that alone is short and ends the file was cut.
             if not lenient and not last.endswith("\n") and len(cells) < width and last.strip():
@@ -108,6 +114,22 @@ def _rows(
     except csv.Error:
         if not lenient:
             raise EthgraphError(
-                f"{path}, row {number + 1}: a quote is never closed; close it, or if the file is truncated, "
-                "export it again"
+                f"{path}, row {number + 1}: a quote is never closed in this row; close it, or if the file is "
+                "truncated, export it again"
             ) from None
+
+
+def _swallows_rows(lines: Sequence[str], separator: str) -> bool:
+    """Whether a cell spans these lines only because of a stray quote, which a later one seems to close.
+
+    Then either that later quote does not end a cell, or a line has an address or a hash for a cell.
+    """
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    spanning = next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    swallowed = [
+        line.split(separator) for cell in spanning for line in cell.split("\n")[1:] if separator in line
+    ]
+    return any(re.fullmatch(r"\s*0x[0-9a-fA-F]{8,}\s*", cell) for row in swallowed for cell in row)

@@ -1,5 +1,6 @@
 """From the paths that a user names to the files to read."""
 
+import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -19,6 +20,9 @@ def expand(paths: Iterable[Path], suffixes: Collection[str] = SUFFIXES) -> tuple
         with reading(path):
             if not named and not _is_wanted(path, suffixes):
                 strays.append(path)
+            elif os.fsencode(path.resolve()).decode(errors="replace") != str(path.resolve()):
+                shown = os.fsencode(path.resolve()).decode(errors="backslashreplace")
+                raise EthgraphError(f"the name of {shown} is not UTF-8; rename it")
             elif not path.exists():
                 raise EthgraphError(f"{path} does not exist; check the path")
             elif path.resolve() not in seen:

@@ -3,10 +3,10 @@
 import re
 import tempfile
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import ClassVar, TypeVar
@@ -25,8 +25,11 @@ Row = tuple[int, Sequence[str | None]]
 
 # How far down a header may stand, below titles and export details.
 HEADER_ROWS = 50
+# Python reads a file of this size as soon as DuckDB does, and notices more of what is wrong in a typed one.
+SMALL_BYTES = 2**20
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """What is left of a name without case, spaces and punctuation: `From Address` is `from_address`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
@@ -53,13 +56,17 @@ class Table:
 
     path: Path
     columns: tuple[str, ...]
-    """The names as the file spells them."""
+    """The names as the file spells them. A field `b` of an object `a` is also the column `a.b`."""
 
     row_word: ClassVar[str] = "row"
 
     @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(map(column_key, self.columns))
+
+    @cached_property
+    def is_small(self) -> bool:
+        return self.path.stat().st_size < SMALL_BYTES
 
     def has(self, name: str) -> bool:
         return column_key(name) in self.keys
@@ -89,13 +96,21 @@ class Table:
 
         A file that is damaged raises EthgraphError here. The relation lasts as long as `scratch`.
         """
-        schema = pa.schema([("row", pa.int64()), *((name, pa.large_string()) for name in names)])
         target = Path(tempfile.mkdtemp(dir=scratch)) / "rows.parquet"
-        rows = _tidy(self.rows(names))
+        rows, schema = _tidy(self.rows(names)), _schema(names)
         with pq.ParquetWriter(target, schema, use_dictionary=False, write_statistics=False) as writer:
             while batch := list(islice(rows, 16_384)):
-                writer.write_table(pa.table(list(zip(*batch, strict=True)), schema=schema))
+                writer.write_table(_arrow(batch, schema))
         return db.read_parquet(literal_path(target), hive_partitioning=False)
+
+    def in_memory(self, names: Sequence[str], most_rows: int) -> pa.Table | None:
+        """`names` as `numbered` gives them, or None if the table has more rows."""
+        rows = list(islice(_tidy(self.rows(names)), most_rows + 1))
+        return _arrow(rows, _schema(names)).select(names) if len(rows) <= most_rows else None
+
+    def nested(self, name: str) -> "Table | None":
+        """The objects in the lists of this column, where the format has such a thing, and any are there."""
+        return None
 
     def direct(self, db: Connection, names: Sequence[str]) -> Relation | None:
         """`names` as DuckDB reads them by itself: many times faster than `numbered`, but not trimmed.
@@ -106,15 +121,20 @@ class Table:
         return None
 
     def scan(self, db: Connection, names: Sequence[str], scratch: Path, use: Callable[[Relation], T]) -> T:
-        """Runs `use` on the `direct` rows and, if DuckDB fails there, again on the `numbered` ones."""
-        with suppress(duckdb.Error):
-            if (rows := self.direct(db, names)) is not None:
+        """Runs `use` on the `direct` rows and, if DuckDB cannot parse those, on the `numbered` ones."""
+        with suppress(duckdb.InvalidInputException, duckdb.ConversionException):
+            if not self.is_small and (rows := self.direct(db, names)) is not None:
                 return use(rows)
         return use(self.numbered(db, names, scratch))
 
     def rows(self, names: Sequence[str]) -> Iterator[Row]:
         """Each row's number and its cells under `names`."""
         raise NotImplementedError
+
+    def _path(self, name: str) -> list[str]:
+        """Where a column is: under its own name, or within an object."""
+        outer, _, inner = (own := self.spelling(name)).partition(".")
+        return [outer, inner] if inner and outer in self.columns else [own]
 
     def _picked(self, names: Sequence[str], rows: Iterable[Row]) -> Iterator[Row]:
         """For rows of cells under a header, which may be short, and may repeat it (joined shards)."""
@@ -124,13 +144,19 @@ class Table:
                 yield number, [None if at is None or at >= len(cells) else cells[at] for at in positions]
 
 
-def project(relation: Relation, sources: dict[str, str | None], *kept: str) -> Relation:
-    """Gives each name its source column or NULL, and drops the rows in which all are NULL."""
-    columns = [
-        f"{quoted(own) if own else 'NULL::VARCHAR'} AS {quoted(name)}" for name, own in sources.items()
-    ]
-    filled = " OR ".join(f"{quoted(own)} IS NOT NULL" for own in sources.values() if own)
+def project(relation: Relation, sources: Mapping[str, Sequence[str]], *kept: str) -> Relation:
+    """Gives each name the column at its path, or NULL for no path. Drops the rows in which all are NULL."""
+    cells = {name: ".".join(map(quoted, path)) for name, path in sources.items()}
+    columns = [f"{cell or 'NULL::VARCHAR'} AS {quoted(name)}" for name, cell in cells.items()]
+    filled = " OR ".join(f"{cell} IS NOT NULL" for cell in cells.values() if cell)
     return relation.filter(filled or "false").project(", ".join([*kept, *columns]))
+
+
+def with_fields(names: Iterable[str], fields: Iterable[str]) -> tuple[str, ...]:
+    """The columns, then the fields of nested objects that no column's name could be taken for."""
+    columns = list(names)
+    taken = set(map(column_key, columns))
+    return (*columns, *{column_key(name): name for name in fields if column_key(name) not in taken}.values())
 
 
 def find_header(
@@ -149,3 +175,11 @@ def _tidy(rows: Iterable[Row]) -> Iterator[tuple[int | str | None, ...]]:
         trimmed = [(cell and cell.strip()) or None for cell in cells]
         if any(trimmed):
             yield number, *trimmed
+
+
+def _schema(names: Sequence[str]) -> pa.Schema:
+    return pa.schema([("row", pa.int64()), *((name, pa.large_string()) for name in names)])
+
+
+def _arrow(rows: Sequence[tuple[int | str | None, ...]], schema: pa.Schema) -> pa.Table:
+    return pa.table(list(zip(*rows, strict=True)), schema=schema) if rows else schema.empty_table()

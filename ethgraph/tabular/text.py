@@ -1,6 +1,7 @@
 """Opening a file's text."""
 
 import gzip
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,17 @@ def reading(path: Path) -> Iterator[None]:
         raise EthgraphError(f"{path} is a truncated or damaged gzip file; download it again") from None
     except OSError as error:
         raise EthgraphError(f"{path} cannot be read ({error.strerror}); check the path") from None
+
+
+def has_long_line(path: Path) -> bool:
+    """True of every file with a line past the limit, which DuckDB might drop without a word."""
+    step = MAX_LINE // 2
+    with reading(path), (gzip.open if is_gzipped(path) else open)(path, "rb") as file:
+        while line := file.readline(step):
+            if len(line) == step:
+                return True
+            file.seek(step - len(line), os.SEEK_CUR)
+    return False
 
 
 @contextmanager

@@ -2,6 +2,9 @@
 CREATE TEMP MACRO transaction_key(hash) AS md5(hash)::UUID;
 CREATE TEMP MACRO significant_digits(wei) AS strlen(rtrim(wei::VARCHAR, '0'));
 
+CREATE TEMP MACRO piece_of(time, block, seconds) AS
+    coalesce(epoch_us(time) // 1000000 // seconds * seconds, -2 - block // 10000, -1);
+
 -- The columns of landing's tables, with no rows.
 CREATE TEMP VIEW no_rows AS
 SELECT
@@ -13,7 +16,8 @@ SELECT
     NULL::VARCHAR AS trace_address, NULL::VARCHAR AS folder, NULL::VARCHAR AS file, NULL::BIGINT AS piece,
     NULL::BIGINT AS gas, NULL::BIGINT AS gas_price, NULL::BIGINT AS gas_used, NULL::BIGINT AS nonce,
     NULL::BIGINT AS status, NULL::BIGINT AS transaction_index, NULL::BIGINT AS transaction_count,
-    NULL::BIGINT AS block_number
+    NULL::BIGINT AS block_number, NULL::BIGINT AS transaction_type, NULL::BIGINT AS log_index, NULL::VARCHAR AS data,
+    NULL::VARCHAR AS topic0, NULL::VARCHAR AS topic1, NULL::VARCHAR AS topic2, NULL::VARCHAR AS topic3
 WHERE false;
 
 -- Files are at landing/FILE/piece=PIECE/, where PIECE is a period's start in Unix seconds, or negative.

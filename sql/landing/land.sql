@@ -1,12 +1,12 @@
--- A piece is a period's rows or, for rows without a time, those of 10,000 blocks.
+-- A piece is a period's rows or, for rows without a time, those of 10,000 blocks. Skipped rows go to a piece
+-- for their reason, only to be counted.
 COPY (
     SELECT
-        COLUMNS(lambda name: name NOT IN ('fault', 'row')),
+        COLUMNS(lambda name: name NOT IN ('fault', 'row', 'skipped')),
         CASE
             WHEN fault IS NOT NULL THEN error('a row has a fault')
-            WHEN block_timestamp IS NOT NULL THEN epoch_us(block_timestamp) // 1000000 // $seconds * $seconds
-            WHEN $by_block AND block_number IS NOT NULL THEN -2 - block_number // 10000
-            ELSE -1
+            WHEN skipped IS NOT NULL THEN list_position($reasons, skipped)
+            ELSE piece_of(block_timestamp, if($by_block, block_number, NULL), $seconds)
         END AS piece
     FROM checked
-) TO $folder (FORMAT parquet, PARTITION_BY piece, WRITE_BLOOM_FILTER false, OVERWRITE);
+) TO $folder (FORMAT parquet, PARTITION_BY (file, piece), WRITE_BLOOM_FILTER false, OVERWRITE);

@@ -3,21 +3,28 @@
 CREATE TEMP MACRO is_blank(x) AS
     x IS NULL OR x = '' OR lower(x) IN ('null', 'none', 'nan', 'nat', '<na>', '\n', '0x', '[]');
 
-CREATE TEMP MACRO read_text(x) AS if(is_blank(x), NULL, x);
+CREATE TEMP MACRO read_text(x) AS if(is_blank(trim(x)), NULL, trim(x));
 
 CREATE TEMP MACRO read_hex(x, digits) AS
     CASE
         WHEN regexp_full_match(x, '0x[0-9a-f]' || digits) THEN x
         WHEN regexp_full_match(x, '0[xX][0-9a-fA-F]' || digits) THEN lower(x)
+        -- As PostgreSQL writes bytes.
+        WHEN regexp_full_match(x, '\\x[0-9a-fA-F]' || digits) THEN '0' || lower(x[2:])
     END;
 
 CREATE TEMP MACRO read_address(x) AS read_hex(x, '{40}');
 CREATE TEMP MACRO read_hash(x) AS read_hex(x, '{64}');
 CREATE TEMP MACRO read_selector(x) AS read_hex(x, '{8}');
+CREATE TEMP MACRO read_signature_key(x) AS coalesce(read_selector(x), read_hash(x));
+CREATE TEMP MACRO read_first_word(x) AS read_hex(substr(x, 1, 66), '*');
 CREATE TEMP MACRO read_bytecode(x) AS read_hex(x, '*');
 
 -- Etherscan's API writes "deprecated" where it no longer keeps the call data.
 CREATE TEMP MACRO read_input(x) AS if(x = 'deprecated', '', read_hex(substr(x, 1, 10), '*'));
+
+-- The items of a list in any language's spelling. Each has yet to be read as a hash.
+CREATE TEMP MACRO read_topics(x) AS regexp_extract_all(x, '[^\s,;|"''\[\]{}()]+');
 
 CREATE TEMP MACRO read_selectors(x) AS
     if(
@@ -39,17 +46,36 @@ CREATE TEMP MACRO whole_number(x) AS
         WHEN regexp_full_match(x, '\d+(?:[.,]\d*)?[eE]\+?\d+')
             AND try_cast(replace(x, ',', '.') AS DOUBLE) % 1 = 0
             THEN replace(x, ',', '.')
-        WHEN regexp_full_match(x, '0x[0-9a-fA-F]+') THEN try_cast('0x0' || ltrim(x[3:], '0') AS HUGEINT)::VARCHAR
+        WHEN regexp_full_match(x, '0x[0-9a-fA-F]+')
+            THEN if(strlen(ltrim(x[3:], '0')) > 31, '1e38', ('0x0' || ltrim(x[3:], '0'))::HUGEINT::VARCHAR)
     END;
 
 CREATE TEMP MACRO checked_count(x) AS if(x >= 0 AND x = trunc(x), try_cast(x AS BIGINT), NULL);
 CREATE TEMP MACRO read_count(x) AS try_cast(whole_number(x) AS BIGINT);
 
-CREATE TEMP MACRO checked_wei(x) AS if(x >= 0 AND x = trunc(x), try_cast(x AS DECIMAL(38, 0)), NULL);
-CREATE TEMP MACRO read_wei(x) AS try_cast(whole_number(x) AS DECIMAL(38, 0));
+-- Etherscan's API writes 0 as 0x.
+CREATE TEMP MACRO read_log_index(x) AS if(x = '0x', 0, read_count(x));
+
+CREATE TEMP MACRO read_length(x) AS
+    CASE
+        WHEN NOT starts_with(x, '[') THEN read_count(x)
+        WHEN json_valid(x) THEN json_array_length(x)
+        ELSE len(regexp_extract_all(x, '0x[0-9a-fA-F]{64}'))
+    END;
+
+-- Dune gives the common types by name. Other tools have a column `type` that means something else.
+CREATE TEMP MACRO read_transaction_type(x) AS
+    coalesce(read_count(x), MAP {'legacy': 0, 'accesslist': 1, 'dynamicfee': 2, 'deposit': 126}[lower(x)]);
 
 -- Eighty times all the ether there is. Sums of smaller values cannot overflow.
-CREATE TEMP MACRO is_possible(wei) AS wei < 10000000000000000000000000000;
+CREATE TEMP MACRO too_much() AS 10000000000000000000000000000::DECIMAL(38, 0);
+CREATE TEMP MACRO is_possible(wei) AS wei < too_much();
+
+-- A call that fails may ask for up to 2^256 wei.
+CREATE TEMP MACRO capped_wei(digits) AS
+    coalesce(try_cast(digits AS DECIMAL(38, 0)), if(digits IS NULL, NULL, too_much()));
+CREATE TEMP MACRO checked_wei(x) AS if(x >= 0 AND x = trunc(x), try_cast(x AS DECIMAL(38, 0)), NULL);
+CREATE TEMP MACRO read_wei(x) AS capped_wei(whole_number(x));
 
 -- A spreadsheet shows up to 11 digits without an exponent. A float printed in full is exact up to 2^53.
 CREATE TEMP MACRO lost_digits(x, wei) AS
@@ -80,21 +106,28 @@ CREATE TEMP MACRO decimal_number(x) AS
     END;
 
 -- Dropping the point multiplies by 10^18, which DECIMAL(38, 18) has no room for.
+CREATE TEMP MACRO in_wei(ether) AS replace(try_cast(ether AS DECIMAL(38, 18))::VARCHAR, '.', '');
+
+-- Etherscan's pages show the smallest amounts in wei or gwei.
 CREATE TEMP MACRO read_ether(x) AS
-    replace(try_cast(decimal_number(regexp_replace(x, '\s*ETH$', '')) AS DECIMAL(38, 18))::VARCHAR, '.', '');
+    CASE
+        WHEN x ILIKE '% wei' THEN in_wei(decimal_number(x[:-5]) || 'e-18')
+        WHEN x ILIKE '% gwei' THEN in_wei(decimal_number(x[:-6]) || 'e-9')
+        ELSE in_wei(decimal_number(regexp_replace(x, '\s*(?:ETH|Ether)$', '')))
+    END;
 
 CREATE TEMP MACRO checked_status(x) AS if(x IN (0, 1), x, NULL);
 CREATE TEMP MACRO read_status(x) AS
     CASE
-        WHEN x = '1' OR lower(x) IN ('true', '1.0', '1,0', '0x1', 'success', '1e+00') THEN 1
-        WHEN lower(x) IN ('0', 'false', '0.0', '0,0', '0x0', 'fail', 'failed', '0e+00') THEN 0
+        WHEN x = '1' OR lower(x) IN ('true', '1.0', '1,0', '0x1', 'success', 'ok', '1e+00') THEN 1
+        WHEN lower(x) IN ('0', 'false', '0.0', '0,0', '0x0', 'fail', 'failed', 'error', 'reverted', '0e+00') THEN 0
     END;
 
 -- Etherscan's Error(1) is a transaction that succeeded although a call inside it failed.
 CREATE TEMP MACRO read_is_error(x) AS
     CASE
         WHEN lower(x) IN ('0', '0.0', 'false', 'success', 'error(1)') OR x ILIKE 'error in internal%' THEN false
-        WHEN lower(x) IN ('1', '1.0', 'true', 'fail', 'failed', 'error(0)') OR x ILIKE 'error in main%' THEN true
+        WHEN lower(x) IN ('1', '1.0', 'true', 'fail', 'failed', 'error', 'error(0)') OR x ILIKE 'error in main%' THEN true
     END;
 
 CREATE TEMP MACRO read_trace_type(x) AS
@@ -175,3 +208,8 @@ CREATE TEMP MACRO parsed_time(x) AS
     END;
 
 CREATE TEMP MACRO read_time(x) AS checked_time(parsed_time(x));
+
+CREATE TEMP MACRO is_failure(error) AS coalesce(error NOT IN ('0', 'false', 'False'), false);
+
+-- Nodes and Blockscout list what is pending with no block.
+CREATE TEMP MACRO is_pending(block, time) AS getvariable('lists_pending') AND block IS NULL AND time IS NULL;

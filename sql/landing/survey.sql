@@ -1,11 +1,14 @@
 -- What each piece holds. A load skips the work that no piece needs.
 SELECT
+    file,
     piece,
     count(*) AS rows,
     if(count(block_number) = count(*), min(block_number), NULL) AS first_block,
     if(count(block_number) = count(*), max(block_number), NULL) AS last_block,
     min(block_timestamp) AS first_time,
     max(block_timestamp) AS last_time,
+    min(block_number) AS lowest_block,
+    max(block_number) AS highest_block,
     sum(wei) AS wei,
     count(*) FILTER (rounded) AS rounded,
     count(*) FILTER (status = 0) AS failed,
@@ -16,7 +19,7 @@ SELECT
     -- Two rows with one hash only cost a load some needless work.
     count(*) FILTER (from_address IS NOT NULL AND trace_address IS DISTINCT FROM '?') - count(
         DISTINCT if(from_address IS NULL OR trace_address = '?', NULL, hash(transaction_key, trace_address))
-    ) AS repeats
+    ) + count(log_index) - count(DISTINCT block_number * 1048576 + log_index) AS repeats
 FROM (FROM landed UNION ALL BY NAME FROM no_rows)
-GROUP BY piece
-ORDER BY piece;
+GROUP BY file, piece
+ORDER BY file, piece;

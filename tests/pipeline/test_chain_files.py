@@ -13,7 +13,7 @@ from ethgraph.pipeline import chain_files
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
-from ethgraph.sources.landing import cleaners
+from ethgraph.sources.landing import catalog, cleaners
 from ethgraph.state import ledger
 from tests.chain import address
 from tests.sources.landing import exports
@@ -63,6 +63,7 @@ def test_one_bad_file_keeps_the_whole_command_out(home):
 
 def test_large_and_small_files_keep_their_order_and_so_do_their_faults(home, monkeypatch):
     monkeypatch.setattr(cleaners, "LARGE_BYTES", 2000)
+    monkeypatch.setattr(cleaners, "FEW_ROWS", 1)
     files = [[transaction(100 * file + n) for n in range(size)] for file, size in enumerate((40, 1, 50, 2))]
     with pytest.raises(EthgraphError, match="row 42"):
         imported(home, [*files[0], transaction(99, value="much")], [transaction(98, value="more")])
@@ -127,12 +128,32 @@ def test_a_removal_leaves_the_files_that_a_load_is_reading(home):
     assert landed(home) == []
 
 
-def test_a_deleted_warehouse_is_built_again_from_landing(home):
-    imported(home, [transaction(1)], SIGNATURES)
-    home.warehouse_file.unlink()
-    chain_files.load_imported(home)
-    assert counted(home) == {SHOP: (1, 0, 0)}
-    assert query(home, "SELECT count(*) FROM signatures") == [(1,)]
+def test_copies_that_an_older_state_file_does_not_name_are_kept(home):
+    older = home.state_file.read_bytes()
+    chain_files.import_files(home, [saved(home, [transaction(1)])], load=False)
+    (copy,) = landed(home)
+    home.state_file.write_bytes(older)
+    chain_files.remove(home, [imported(home, [transaction(2)]).added[0].id])
+    assert landed(home) == [copy]
+    home.state_file.unlink()
+    with pytest.raises(EthgraphError, match=r"state\.sqlite is missing"):
+        imported(home, [transaction(3)])
+    assert landed(home) == [copy]
+
+
+def test_imports_whose_copies_are_damaged_can_be_removed_one_by_one_and_imported_again(home):
+    files = [saved(home, exports.without([transaction(n)], "block_timestamp")) for n in (1, 2)]
+    files += [saved(home, [exports.block(0)])]
+    chain_files.import_files(home, files)
+    first, second = (catalog.copies(home)[import_id][0] for import_id in "12")
+    first.unlink()
+    second.write_bytes(second.read_bytes()[:-9])
+    assert [item.id for item in catalog.missing(home)] == ["1"]
+    with pytest.raises(EthgraphError, match=r"cut short; .* `ethgraph imports remove 2`"):
+        chain_files.remove(home, ["1"])
+    chain_files.remove(home, ["2"])
+    chain_files.import_files(home, files)
+    assert counted(home) == {SHOP: (2, 0, 0)}
 
 
 def random_chain(dice):

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import zipfile
 
 import duckdb
@@ -49,6 +50,8 @@ FORMS = {
     "JSON Lines": '{"the_key": 1, "note": "a, b"}\n\n{"the_key": "2"}\n',
     "JSON Lines with a byte-order mark": '\ufeff{"the_key": 1, "note": "a, b"}\r\n{"the_key": "2"}\r\n',
     "JSON array": '[\n {"the_key": 1, "note": "a, b"},\n {"the_key": 2, "note": null}\n]',
+    "Python's NaN": '[{"the_key": 1, "note": "a, b"}, {"the_key": 2, "note": NaN}]',
+    "a batch of replies": '[{"id":1,"result":{"the_key":1,"note":"a, b"}},{"id":2,"result":{"the_key":2}}]',
     "two API replies": '{"status":"1","result":[{"the_key":1,"note":"a, b"}]}\n{"result":[{"the_key":2}]}\n',
 }
 
@@ -113,6 +116,9 @@ def test_a_workbook_gives_each_sheet_that_has_the_header(db, tmp_path):
         ('{"status":"0","message":"Query Timeout occured","result":[]}', "error reply.*Timeout"),
         ("the_key,note,more\n1,a,b\n2,a", "row 3: the file is truncated"),
         ('the_key,note\n1,"a\n2,b\n', "row 2: a quote is never closed"),
+        ('the_key,note\n1,"a\n2,b\n3,the "c"\n4,d\n', "row 2: a quote is never closed"),
+        ('the_key,note\n0xaaaaaaaa,"a\n0xbbbbbbbb,12"\n', "row 2: a quote is never closed"),
+        ('{"jsonrpc":"2.0","id":1,"result":null}', "error reply .no result"),
         ("the_key,note\n1,a,b\n", "row 2: 3 fields under a header of 2"),
         ("the_key,note,Note\n1,a,b\n", "two columns named note"),
         ('{"the_key": 1}\n{"the_k', "line 2: the JSON is truncated"),
@@ -145,7 +151,7 @@ def test_a_damaged_file_is_refused_with_the_cause(db, tmp_path, content, cause):
 )
 def test_duckdb_never_reads_a_damaged_file_as_whole(db, tmp_path, content):
     (table,) = opened(saved(tmp_path, content))
-    with pytest.raises(duckdb.Error):
+    with pytest.raises((duckdb.InvalidInputException, EthgraphError)):
         table.direct(db, NAMES).fetchall()
 
 
@@ -182,3 +188,53 @@ def test_a_folder_gives_its_tables_once_and_lists_the_strays(tmp_path):
     assert [file.name for file in strays] == ["README.md", "_SUCCESS"]
     with pytest.raises(EthgraphError, match="does not exist"):
         expand([tmp_path / "missing"])
+
+
+def test_a_cell_may_span_lines(db, tmp_path):
+    path = saved(tmp_path, 'the_key,note\n1,"a, ""b"",\nsee 0xaaaaaaaa, c"\n2,d\n')
+    assert [row[2] for row in read(db, path)] == ['a, "b",\nsee 0xaaaaaaaa, c', "d"]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("after", ["", "\n", "\n3,c\n"])
+def test_a_row_past_the_limit_is_refused_wherever_it_stands(db, tmp_path, monkeypatch, pack, after):
+    monkeypatch.setattr("ethgraph.tabular.table.SMALL_BYTES", 0)
+    for module in ("text", "delimited"):
+        monkeypatch.setattr(f"ethgraph.tabular.{module}.MAX_LINE", 2**16)
+    rows = "the_key,note\n" + "1,a\n" * 99 + "2," + "x" * 2**18 + after
+    (table,) = opened(saved(tmp_path, pack(rows.encode())))
+    with pytest.raises(EthgraphError, match="row 101: longer than the limit"):
+        table.scan(db, NAMES, tmp_path, lambda rows: rows.fetchall())
+
+
+def test_only_a_parse_error_has_a_file_read_again(db, tmp_path, monkeypatch):
+    monkeypatch.setattr("ethgraph.tabular.table.SMALL_BYTES", 0)
+    (table,) = opened(saved(tmp_path, FORMS["ragged"]))
+    assert table.scan(db, ["the_key"], tmp_path, lambda rows: rows.fetchall()) == [(2, "1"), (4, "2")]
+    tries = []
+
+    def exhaust(rows):
+        tries.append(rows)
+        raise duckdb.OutOfMemoryException
+
+    with pytest.raises(duckdb.OutOfMemoryException):
+        table.scan(db, NAMES, tmp_path, exhaust)
+    assert len(tries) == 1
+
+
+def test_the_fields_of_an_object_are_columns(db, tmp_path):
+    records = [{"the_key": 1, "action": {"gasUsed": 7}}, {"the_key": 2, "action": None}]
+    pq.write_table(pa.Table.from_pylist(records), tmp_path / "nested.parquet")
+    for path in (saved(tmp_path, "\n".join(map(json.dumps, records))), tmp_path / "nested.parquet"):
+        (table,) = opened(path)
+        names = ["the_key", "action_gas_used"]
+        for rows in (table.direct(db, names), table.numbered(db, names, tmp_path)):
+            assert rows.project("action_gas_used::INTEGER").fetchall() == [(7,), (None,)]
+        assert table.in_memory(names, 2)["action_gas_used"].cast(pa.int64()).to_pylist() == [7, None]
+        assert table.in_memory(names, 1) is None
+
+
+def test_a_name_that_is_not_utf_8_gets_one_line(tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.csv")).touch()
+    with pytest.raises(EthgraphError, match=r"caf\\xe9.csv is not UTF-8; rename it"):
+        expand([tmp_path])

@@ -2,6 +2,8 @@
 
 import hashlib
 import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -58,15 +60,29 @@ class Piece:
 
 
 @dataclass(frozen=True)
+class Survey:
+    """What a cleaned table turned out to hold."""
+
+    written: Path
+    name: str
+    """Of its folder, once it is in landing."""
+    reading: Reading
+    pieces: list[Piece]
+    skipped: dict[str, int]
+    """How many rows were left out, for each reason."""
+    edges: list[tuple[int, datetime]]
+    """The lowest and highest block of each period, with its first and last time."""
+
+
+@dataclass(frozen=True)
 class Cleaned:
     """One kind of rows from one file, ready to be admitted."""
 
     kind: str
-    path: str
+    path: Path
     layout: str
-    folder: Path
-    reading: Reading
-    pieces: list[Piece]
+    digest: str
+    found: Survey
 
 
 @dataclass(frozen=True)
@@ -110,9 +126,9 @@ class Holding:
 _PIECE = ", ".join(field.name for field in fields(Piece))
 
 
-def imports(db: sqlite3.Connection, digest: str | None = None) -> list[Import]:
+def imports(db: sqlite3.Connection) -> list[Import]:
     """Oldest first."""
-    rows = db.execute(sql("landing/catalog/imports"), {"digest": digest})
+    rows = db.execute(sql("landing/catalog/imports"))
     return [
         Import(
             str(row["id"]),
@@ -131,6 +147,14 @@ def imports(db: sqlite3.Connection, digest: str | None = None) -> list[Import]:
         )
         for row in rows
     ]
+
+
+def by_digest(db: sqlite3.Connection) -> defaultdict[str, list[Import]]:
+    """The imports of each file's bytes."""
+    digests, found = dict(db.execute("SELECT id, digest FROM imports").fetchall()), defaultdict(list)
+    for item in imports(db):
+        found[digests[int(item.id)]].append(item)
+    return found
 
 
 def pieces(db: sqlite3.Connection, import_id: str | None = None) -> list[Piece]:
@@ -162,29 +186,46 @@ def holding(db: sqlite3.Connection, period: Period) -> Holding:
     )
 
 
-def add(db: sqlite3.Connection, cleaned: Cleaned, digest: str, period: str) -> str:
-    reading = cleaned.reading
-    names = [cleaned.kind, cleaned.path, cleaned.layout, digest, cleaned.folder.name, period]
+def add(db: sqlite3.Connection, cleaned: Cleaned, period: str) -> str:
+    reading = cleaned.found.reading
+    names = [
+        cleaned.kind,
+        str(cleaned.path.resolve()),
+        cleaned.layout,
+        cleaned.digest,
+        cleaned.found.name,
+        period,
+    ]
     times = [time and time.isoformat() for time in (reading.first_time, reading.last_time, now())]
     wei = None if reading.wei is None else str(reading.wei)
     import_id = db.execute(
         "INSERT INTO imports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [*names, reading.rows, reading.senders, wei, reading.exact, *times],
     ).lastrowid
-    db.executemany(
-        f"INSERT INTO import_pieces (import_id, {_PIECE}) VALUES (?{', ?' * len(fields(Piece))})",
-        [(import_id, *astuple(piece)) for piece in cleaned.pieces],
-    )
+    add_pieces(db, str(import_id), cleaned.found.pieces)
     return str(import_id)
 
 
+def add_pieces(db: sqlite3.Connection, import_id: str, added: Sequence[Piece]) -> None:
+    db.executemany(
+        f"INSERT INTO import_pieces (import_id, {_PIECE}) VALUES (?{', ?' * len(fields(Piece))})",
+        [(import_id, *astuple(piece)) for piece in added],
+    )
+
+
 def drop(db: sqlite3.Connection, import_id: str) -> None:
+    drop_pieces(db, import_id)
+    db.execute("DELETE FROM imports WHERE id = ?", [import_id])
+
+
+def drop_pieces(db: sqlite3.Connection, import_id: str) -> None:
+    """The next sweep deletes their folder."""
+    db.execute("INSERT OR IGNORE INTO import_discards SELECT folder FROM imports WHERE id = ?", [import_id])
     for table in ("import_links", "import_moves", "import_pieces"):
         db.execute(
             f"DELETE FROM {table} WHERE folder IN (SELECT folder FROM import_pieces WHERE import_id = ?)",
             [import_id],
         )
-    db.execute("DELETE FROM imports WHERE id = ?", [import_id])
 
 
 def refuse_other_period(db: sqlite3.Connection, home: Home) -> None:
@@ -193,7 +234,7 @@ def refuse_other_period(db: sqlite3.Connection, home: Home) -> None:
     ):
         raise EthgraphError(
             f'period is now "{home.settings.period}", but files were imported with "{period}"; '
-            f"set it back in {home.settings_file}, or make a new home"
+            f"run `ethgraph period {home.settings.period}`, or set it back in {home.settings_file}"
         )
 
 
@@ -209,12 +250,26 @@ def fingerprint(home: Home) -> list[tuple[object, ...]]:
         return [tuple(row) for query in queries for row in db.execute(query)]
 
 
+def copies(home: Home) -> dict[str, list[Path]]:
+    """The Parquet files of each import. A piece that has none left gives the path of its first."""
+    found = defaultdict[str, list[Path]](list)
+    with state.connect(home) as db:
+        for import_id, folder in db.execute("SELECT import_id, folder FROM import_pieces").fetchall():
+            found[str(import_id)] += files_of(home, folder)
+    return dict(found)
+
+
 def missing(home: Home) -> list[Import]:
     """The imports whose copies are gone from landing, wholly or in part."""
+    lost = {import_id for import_id, files in copies(home).items() if not all(map(Path.exists, files))}
     with state.connect(home) as db:
-        folders = db.execute("SELECT import_id, folder FROM import_pieces").fetchall()
-        lost = {str(owner) for owner, folder in folders if not any((home.landing / folder).glob("*.parquet"))}
         return [item for item in imports(db) if item.id in lost]
+
+
+def files_of(home: Home, piece_folder: str) -> list[Path]:
+    return sorted((home.landing / piece_folder).glob("*.parquet")) or [
+        home.landing / piece_folder / "data_0.parquet"
+    ]
 
 
 def waiting(home: Home) -> list[str]:
@@ -222,6 +277,7 @@ def waiting(home: Home) -> list[str]:
     partners = {
         "transactions": "blocks, which give their times",
         "traces": "blocks or transactions, which give their times",
+        "logs": "blocks or transactions, which give their times",
         "contracts": "blocks, and until then only describe addresses that other rows name",
         "receipts": "their transactions",
         "top-level traces": "their transactions, which count in their place",

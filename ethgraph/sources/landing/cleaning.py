@@ -1,96 +1,160 @@
-"""From one table of a user's file to checked, typed Parquet pieces."""
+"""From the tables of users' files to checked, typed Parquet pieces."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
+from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from ethgraph import database, evm
+from ethgraph.chain import CHAINS
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError, one_line
 from ethgraph.home import Home
 from ethgraph.resources import sql
-from ethgraph.sources.landing import spelling
-from ethgraph.sources.landing.catalog import Cleaned
-from ethgraph.sources.landing.fields import FIELDS, as_text, define_readers, read_fields
+from ethgraph.sources.landing import faults, spelling
+from ethgraph.sources.landing.catalog import Survey
+from ethgraph.sources.landing.fields import define_readers, read_fields
 from ethgraph.sources.landing.layouts import Layout, plainest, present
-from ethgraph.sources.landing.survey import survey
+from ethgraph.sources.landing.survey import SKIPPED, survey
 from ethgraph.tabular import Table
 from ethgraph.tabular.records import Records
+
+# How many rows show whether a file's wei are rounded. No more are cleaned together.
+SAMPLED_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """A table, or a stream's rows of one type."""
+
+    table: Table
+    layout: Layout
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The file's column for each field. JSON may have a key in records that were not sampled."""
+        sparse = isinstance(self.table, Records) and not self.table.is_sampled_whole
+        found = {
+            field: present(names, self.table.keys) or (sparse and plainest(names))
+            for field, names in self.layout.columns.items()
+        }
+        return {field: name for field, name in found.items() if name}
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.columns.values(), *(["type"] if self.layout.item_type else [])]))
+
+    @property
+    def is_addressed(self) -> bool:
+        """Whether an empty trace_address is the top of a call tree. BigQuery's JSON leaves NULLs out."""
+        keys = "trace_address|subtraces|item_id" if isinstance(self.table, Records) else "trace_address"
+        return "trace_address" in self.layout.columns and bool(present(keys, self.table.keys))
 
 
 @contextmanager
 def cleaner(home: Home) -> Iterator[Connection]:
     """A connection that `clean` can use."""
+    special = {key: {*chain.deposit_types, *chain.system_types} for key, chain in CHAINS.items()}
+    foreign_types = sorted(set().union(*special.values()) - special[home.chain.key])
     with database.connect(home) as db:
         define_readers(db)
         db.create_function("dispatched_selectors", evm.dispatched_selectors, ["VARCHAR"], "VARCHAR[]")
+        db.create_function("signature_hash", evm.signature_hash, ["VARCHAR"], "VARCHAR")
         db.execute("SET preserve_insertion_order = false")
         db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
+        db.execute("SET VARIABLE chain_id = ?", [home.chain.id])
+        db.execute("SET VARIABLE foreign_types = ?", [foreign_types])
+        _set(db, is_layer_2=home.chain.is_layer_2)
         yield db
 
 
-def clean(
-    db: Connection, table: Table, layout: Layout, folder: Path, scratch: Path, period_length: timedelta
-) -> Cleaned:
-    """Writes the table's pieces under `folder`, or raises EthgraphError for its first bad row."""
-    columns = _columns(table, layout)
-    names = list(dict.fromkeys([*columns.values(), *(["type"] if layout.item_type else [])]))
+def clean(db: Connection, home: Home, part: Part, scratch: Path) -> Survey:
+    """Writes the part's pieces under `scratch`, or raises EthgraphError for its first bad row."""
+    table, columns, folder = part.table, part.columns, Path(tempfile.mkdtemp(dir=scratch))
+    misfits: list[int] = []
 
     def land(rows: Relation) -> None:
-        shutil.rmtree(folder, ignore_errors=True)
-        _set(db, day_first=None, decimal_comma=None)
-        if layout.item_type:
-            rows = rows.filter(f"lower(trim(type::VARCHAR)) = '{layout.item_type}'")
-        _define(db, read_fields(rows, columns), layout)
+        _define(db, part, rows)
         if "row" in rows.columns:
             _set(db, decimal_comma=spelling.decimal_comma(db, columns))
             if "block_timestamp" in columns:
-                _set(db, day_first=spelling.day_first(db, table, columns["block_timestamp"]))
-            _refuse_first_fault(db, table, columns, rows)
-        seconds, by_block = int(period_length.total_seconds()), layout.kind != "balances"
-        database.run(db, "landing/land", folder=str(folder), seconds=seconds, by_block=by_block)
+                _set(db, day_first=spelling.day_first(db, home.chain, table, columns["block_timestamp"]))
+            faults.refuse_first(db, table, columns, rows)
+        if misfits:
+            faults.refuse_misfit(db, home.chain, table, columns["block_number"], misfits)
+        _land(db, home, part, folder)
 
-    def attempt(**variables: bool) -> Cleaned:
+    def attempt(**variables: bool) -> Survey:
         _set(db, **variables)
-        table.scan(db, names, scratch, land)
-        return survey(db, table, layout, folder)
+        table.scan(db, part.names, numbered, land)
+        return survey(db, folder, part.layout.kind)[0]
 
-    # BigQuery's JSON has no trace_address where it is NULL.
-    addressed = "trace_address" in columns and (
-        table.has("trace_address")
-        or (isinstance(table, Records) and bool(present("subtraces|item_id", table.keys)))
-    )
     try:
-        cleaned = attempt(addressed=addressed, rounds=False)
-        # Two things show only in the rows as a whole, and are so rare that the file is then read again.
-        if addressed and _lacks_addresses(db, cleaned):
-            cleaned = attempt(addressed=False)
-        if cleaned.reading.wei and database.row(db, "landing/rounds")[0]:
-            cleaned = attempt(rounds=True)
+        with tempfile.TemporaryDirectory(dir=scratch) as name:
+            numbered = Path(name)
+            found = attempt(addressed=part.is_addressed, rounds=False)
+            # These show only in the rows as a whole, and are so rare that the file is then read again.
+            if misfits := _misfits(home, found):
+                land(table.numbered(db, part.names, numbered))
+            if _in_ether(db, part, [found]):
+                raise EthgraphError(
+                    f"{table}, column {table.spelling(columns['value'])}: every amount is under a million, "
+                    "so they are not wei; export them in wei"
+                )
+            if _unaddressed(db, part, [found]):
+                found = attempt(addressed=False)
+            if _rounding(db, [found]):
+                found = attempt(rounds=True)
     except duckdb.Error as error:
         cause = one_line(error) or f"{str(error).splitlines()[0]}; if the file is damaged, export it again"
         raise EthgraphError(f"{table} could not be imported: {cause}") from None
-    return cleaned
+    return found
 
 
-def _columns(table: Table, layout: Layout) -> dict[str, str]:
-    """The file's column for each field. JSON may have a key in records that were not sampled."""
-    found = {field: present(names, table.keys) for field, names in layout.columns.items()}
-    if isinstance(table, Records):
-        for field, names in layout.columns.items():
-            found[field] = found[field] or plainest(names)
-    return {field: name for field, name in found.items() if name}
+def clean_together(
+    db: Connection, home: Home, part: Part, tables: Mapping[int, pa.Table], scratch: Path
+) -> dict[int, Survey]:
+    """Small tables that are all like `part`, for the planning of one query. Each has a number.
+
+    Those that need more than plain reading, or have a fault, are left for `clean`.
+    """
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    numbered = [rows.append_column("file", pa.repeat(number, len(rows))) for number, rows in tables.items()]
+    _set(db, addressed=part.is_addressed, rounds=False)
+    try:
+        _define(db, part, db.from_arrow(pa.concat_tables(numbered).combine_chunks()))
+    except duckdb.NotImplementedException:  # a type of Arrow's that DuckDB reads only from Parquet
+        return {}
+    left = {number for (number,) in database.run(db, "landing/sound_files").fetchall()}
+    _land(db, home, part, folder)
+    surveys = survey(db, folder, part.layout.kind)
+    found = [surveys[number] for number in tables]
+    left |= _in_ether(db, part, found) | _unaddressed(db, part, found) | _rounding(db, found)
+    return {number: surveys[number] for number in tables.keys() - left if not _misfits(home, surveys[number])}
 
 
-def _define(db: Connection, rows: Relation, layout: Layout) -> None:
-    rows.create_view("fields")
-    db.execute(f"CREATE OR REPLACE VIEW cleaned AS {sql(f'landing/clean/{layout.kind}')}")
+def _define(db: Connection, part: Part, rows: Relation) -> None:
+    """Makes the views `fields` and `checked`."""
+    _set(db, day_first=None, decimal_comma=None, lists_pending=part.layout.lists_pending)
+    if part.layout.item_type:
+        rows = rows.filter(f"lower(trim(type::VARCHAR)) = '{part.layout.item_type}'")
+    read_fields(rows, part.columns).create_view("fields")
+    db.execute(f"CREATE OR REPLACE VIEW cleaned AS {sql(f'landing/clean/{part.layout.kind}')}")
     db.execute(f"CREATE OR REPLACE VIEW checked AS {sql('landing/checked')}")
+
+
+def _land(db: Connection, home: Home, part: Part, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    seconds, by_block = int(home.period_length.total_seconds()), part.layout.kind != "balances"
+    database.run(
+        db, "landing/land", folder=str(folder), seconds=seconds, by_block=by_block, reasons=list(SKIPPED)
+    )
 
 
 def _set(db: Connection, **variables: bool | None) -> None:
@@ -98,31 +162,23 @@ def _set(db: Connection, **variables: bool | None) -> None:
         db.execute(f"SET VARIABLE {name} = ?::BOOLEAN", [value])
 
 
-def _refuse_first_fault(db: Connection, table: Table, columns: Mapping[str, str], rows: Relation) -> None:
-    first = db.view("checked").filter("fault IS NOT NULL").project("row, fault").order("row").limit(1)
-    for row, fault in first.fetchall():
-        field = next(name for name in (fault, "ether_in", "ether_shown", "block_number") if name in columns)
-        name = columns[field]
-        text = as_text(f'"{name}"', rows.types[rows.columns.index(name)].id)
-        ((cell,),) = rows.filter(f"row = {row}").project(text).fetchall()
-        raise table.fault(row, name, _problem(field, cell))
+def _misfits(home: Home, found: Survey) -> list[int]:
+    return [block for block, time in found.edges if not home.chain.made(block, time)]
 
 
-def _problem(field: str, cell: str | None) -> str:
-    if not cell:
-        return "the cell is empty; fill it in, or remove the row"
-    shown = repr(cell if len(cell) < 80 else cell[:70] + "...")
-    if field == "l1_fee" or (field == "chain_id" and cell[0].isdigit()):
-        return f"it is {shown}, so these rows are from another chain"
-    if FIELDS[field].type == "VARCHAR" and "e+" in cell.lower():
-        return f"a spreadsheet has turned this into the number {shown}; import the original export"
-    if field == "value" and cell.isascii() and cell.isdigit():
-        return f"{shown} is more wei than there is; correct it, or remove the row"
-    return f"{shown} is not {FIELDS[field].expected}; correct it, or remove the row"
+def _in_ether(db: Connection, part: Part, found: Sequence[Survey]) -> set[int]:
+    return _files(db, "in_ether", part.layout.may_be_ether and any(own.pieces for own in found))
 
 
-def _lacks_addresses(db: Connection, cleaned: Cleaned) -> bool:
-    """Whether an empty trace_address column means "not known": a transaction has only one top-level trace."""
-    if not any(piece.repeats for piece in cleaned.pieces):
-        return False
-    return bool(database.row(db, "landing/lacks_addresses")[0])
+def _unaddressed(db: Connection, part: Part, found: Sequence[Survey]) -> set[int]:
+    repeats = any(piece.repeats for own in found for piece in own.pieces)
+    return _files(db, "lacks_addresses", part.is_addressed and repeats)
+
+
+def _rounding(db: Connection, found: Sequence[Survey]) -> set[int]:
+    return _files(db, "rounds", any(own.reading.wei for own in found))
+
+
+def _files(db: Connection, query: str, possible: bool) -> set[int]:
+    rows = database.run(db, f"landing/{query}", rows=SAMPLED_ROWS).fetchall() if possible else []
+    return {number for (number,) in rows}

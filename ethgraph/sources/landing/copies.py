@@ -1,21 +1,22 @@
 """The folder of imported pieces: reading it, and changing it in one step."""
 
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from ethgraph import state
 from ethgraph.database import Connection, literal_path
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.sources.landing.catalog import Piece
+from ethgraph.sources.landing.catalog import Piece, Survey, files_of
 from ethgraph.storage import sync
 
 
 @contextmanager
 def changing(home: Home) -> Iterator[None]:
-    """One import or removal at a time. Afterwards the folders that the catalog does not name are deleted."""
+    """One import or removal at a time. Afterwards the discarded folders are deleted."""
     with home.locks.imports():
         try:
             yield
@@ -23,35 +24,61 @@ def changing(home: Home) -> Iterator[None]:
             _sweep(home)
 
 
-def admit(home: Home, folder: Path) -> None:
-    """Moves a cleaned folder in, and onto the disk before the catalog can name it."""
+def admit(home: Home, surveys: Sequence[Survey]) -> None:
+    """Moves cleaned folders in, and onto the disk before the catalog can name them."""
+    with state.connect(home, write=True) as catalog:
+        catalog.executemany("INSERT INTO import_discards VALUES (?)", [[found.name] for found in surveys])
     home.landing.mkdir(exist_ok=True)
-    target = folder.rename(home.landing / folder.name)
-    for path in [*target.rglob("*"), target, home.landing]:
-        sync(path)
+    for found in surveys:
+        target = found.written.rename(home.landing / found.name)
+        for path in [*target.rglob("*"), target]:
+            sync(path)
+    sync(home.landing)
 
 
 def define(db: Connection, home: Home, view: str, pieces: Iterable[Piece]) -> None:
     """Makes a view of the pieces' rows, with every column of `no_rows` in `sql/landing/definitions.sql`."""
-    files: list[str] = []
-    for piece in pieces:
-        found = sorted((home.landing / piece.folder).glob("*.parquet"))
-        if not found:
-            raise EthgraphError(
-                f"{home.landing / piece.folder} is missing; restore it, or `ethgraph imports remove` its "
-                "file and import that again"
+    files = [file for piece in pieces for file in files_of(home, piece.folder)]
+    for file in filterfalse(_is_whole, files):
+        with state.connect(home) as catalog:
+            owner = catalog.execute(
+                "SELECT id, path FROM imports WHERE folder = ?", [file.parent.parent.name]
             )
-        files += map(literal_path, found)
+            ((import_id, path),) = owner.fetchall()
+        raise EthgraphError(
+            f"{file} is missing or cut short; restore it, or run `ethgraph imports remove {import_id}` and "
+            f"import {path} again"
+        )
     if files:
-        db.register(f"{view}_files", db.read_parquet(files, hive_partitioning=False, filename=True))
+        # Older copies lack the columns that later releases added.
+        paths = list(map(literal_path, files))
+        stored = db.read_parquet(paths, hive_partitioning=False, filename=True, union_by_name=True)
+        db.register(f"{view}_files", stored)
     rows = f"landed_rows({view}_files)" if files else "no_rows"
     db.execute(f"CREATE OR REPLACE TEMP VIEW {view} AS FROM {rows}")
 
 
+def is_whole(home: Home, piece: Piece) -> bool:
+    return all(map(_is_whole, files_of(home, piece.folder)))
+
+
+def _is_whole(file: Path) -> bool:
+    with suppress(FileNotFoundError), file.open("rb") as copy:
+        copy.seek(max(4, file.stat().st_size - 4))
+        return copy.read() == b"PAR1"
+    return False
+
+
 def _sweep(home: Home) -> None:
-    with home.locks.sweeping_landing() as alone, state.connect(home) as catalog:
-        named = {folder for (folder,) in catalog.execute("SELECT folder FROM imports")}
-        # While a load is reading, the next import or run sweeps instead.
-        for folder in home.landing.glob("import-*") if alone else ():
-            if folder.name not in named:
-                shutil.rmtree(folder, ignore_errors=True)
+    with home.locks.sweeping_landing() as alone:
+        if not alone:  # while a load is reading, the next import or run sweeps instead
+            return
+        with state.connect(home) as catalog:
+            discarded = catalog.execute(
+                "SELECT folder FROM import_discards EXCEPT SELECT folder FROM imports"
+            )
+            folders = [home.landing / folder for (folder,) in discarded]
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+        with state.connect(home, write=True) as catalog:
+            catalog.execute("DELETE FROM import_discards")

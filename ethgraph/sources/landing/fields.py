@@ -1,7 +1,7 @@
 """The fields that a layout can map, and the SQL that reads each from a column of any type."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from duckdb import DuckDBPyRelation as Relation
@@ -9,6 +9,9 @@ from duckdb import DuckDBPyRelation as Relation
 from ethgraph import database
 from ethgraph.database import Connection
 from ethgraph.periods import now
+from ethgraph.sources.landing.layouts import FIELD_OF
+from ethgraph.sources.raw_tables import COLUMN_TYPES, INTEGER, TEXT, TEXTS, TIME, WEI
+from ethgraph.tabular import quoted
 
 
 @dataclass(frozen=True)
@@ -18,51 +21,66 @@ class Reader:
     type: str
     expected: str
     """Completes "... is not"."""
+    none: str | None = None
+    """A pattern for the cells that stand for no value, besides the blank ones."""
 
 
-_ADDRESS = Reader("read_address", "VARCHAR", "an address (0x and 40 hexadecimal digits)")
-_COUNT = Reader("read_count", "BIGINT", "a whole number")
-_ETHER = Reader("read_ether", "DECIMAL(38,0)", "an amount of ether with one clear decimal mark")
+_ADDRESS = Reader("read_address", TEXT, "an address (0x and 40 hexadecimal digits)")
+_COUNT = Reader("read_count", INTEGER, "a whole number")
+_WEI = Reader("read_wei", WEI, "a whole number of wei")
+_ETHER = Reader("read_ether", WEI, "an amount of ether with one clear decimal mark")
+_STATUS = Reader("read_status", INTEGER, "a status (1 for success, 0 for failure)")
+_TEXT = Reader("read_text", TEXT, "text")
+_TOPIC = Reader("read_hash", TEXT, "a topic (0x and 64 hexadecimal digits)")
 _HEX = "hexadecimal data (0x and digits)"
 
-FIELDS = {
-    "hash": Reader("read_hash", "VARCHAR", "a transaction hash (0x and 64 hexadecimal digits)"),
-    "from_address": _ADDRESS,
-    "to_address": _ADDRESS,
-    "created": _ADDRESS,
-    "address": _ADDRESS,
-    "value": Reader("read_wei", "DECIMAL(38,0)", "a whole number of wei"),
-    "ether_in": _ETHER,
-    "ether_out": _ETHER,
-    "ether_shown": _ETHER,
-    "input": Reader("read_input", "VARCHAR", _HEX),
-    "method": Reader("read_text", "VARCHAR", "text"),
-    "shown_time": Reader("read_text", "VARCHAR", "text"),
-    "gas": _COUNT,
-    "gas_price": _COUNT,
-    "gas_used": _COUNT,
-    "nonce": _COUNT,
-    "transaction_index": _COUNT,
-    "transaction_count": _COUNT,
-    "block_number": _COUNT,
-    "block_timestamp": Reader(
-        "read_time", "TIMESTAMP", "a time in the chain's life, such as 2024-10-19 10:00:00"
-    ),
-    "chain_id": _COUNT,
-    "l1_fee": Reader("read_wei", "DECIMAL(38,0)", "a whole number of wei"),
-    "status": Reader("read_status", "BIGINT", "a status (1 for success, 0 for failure)"),
+_BY_TYPE = {
+    TEXT: _TEXT,
+    INTEGER: _COUNT,
+    WEI: _WEI,
+    TIME: Reader("read_time", TIME, "a time in the chain's life, such as 2024-10-19 10:00:00"),
+    TEXTS: Reader("read_selectors", TEXTS, "a list of selectors"),
+}
+FIELDS = {FIELD_OF.get(name, name): _BY_TYPE[type_] for name, type_ in COLUMN_TYPES.items()} | {
+    "hash": Reader("read_hash", TEXT, "a transaction hash (0x and 64 hexadecimal digits)"),
+    **dict.fromkeys(("from_address", "created", "address", "destroyed", "heir"), _ADDRESS),
+    "to_address": replace(_ADDRESS, none="Create: .*|Contract Creat(ion|ed)"),
+    **dict.fromkeys(("ether_in", "ether_out", "ether_shown"), _ETHER),
+    **dict.fromkeys(("inheritance", "l1_fee"), _WEI),
+    **dict.fromkeys(("method", "shown_time", "signature"), _TEXT),
+    **dict.fromkeys(("chain_id", "trace_index"), _COUNT),
+    **dict.fromkeys(("status", "transaction_status"), _STATUS),
+    **dict.fromkeys(("topic0", "topic1", "topic2", "topic3"), _TOPIC),
+    "input": Reader("read_input", TEXT, _HEX),
+    "transaction_type": Reader("read_transaction_type", INTEGER, "a type of transaction", none=".*"),
+    "transaction_count": Reader("read_length", INTEGER, "a whole number, or a list of transactions"),
     "is_error": Reader("read_is_error", "BOOLEAN", "a status that Etherscan writes"),
-    "error": Reader("read_text", "VARCHAR", "text"),
-    "trace_type": Reader("read_trace_type", "VARCHAR", "a type of trace, such as call, create or suicide"),
-    "call_type": Reader("read_trace_type", "VARCHAR", "a type of call, such as call or delegatecall"),
-    "trace_address": Reader("read_trace_address", "VARCHAR", "a trace address, such as 0,2,1"),
-    "bytecode": Reader("read_bytecode", "VARCHAR", _HEX),
-    "function_sighashes": Reader("read_selectors", "VARCHAR[]", "a list of selectors"),
-    "selector": Reader("read_selector", "VARCHAR", "a selector (0x and 8 hexadecimal digits)"),
-    "signature": Reader("read_text", "VARCHAR", "text"),
+    "trace_type": Reader("read_trace_type", TEXT, "a type of trace, such as call, create or suicide"),
+    "call_type": Reader("read_trace_type", TEXT, "a type of call, such as call or delegatecall"),
+    "trace_address": Reader("read_trace_address", TEXT, "a trace address, such as 0,2,1"),
+    "log_index": replace(_COUNT, macro="read_log_index"),
+    "topics": Reader("read_topics", TEXTS, "a list of up to four topics (0x and 64 hexadecimal digits)"),
+    "data": Reader("read_first_word", TEXT, _HEX),
+    "removed": replace(_STATUS, expected="true or false"),
+    "bytecode": Reader("read_bytecode", TEXT, _HEX),
+    "selector": Reader(
+        "read_signature_key", TEXT, "a selector or a topic (0x and 8 or 64 hexadecimal digits)"
+    ),
 }
 
+# The words by which explorers mark a row that is no transaction, and the fields in which they stand.
+_MARKS = {
+    "pending": (r"\(?pending\)?", ("block_number", "status", "is_error")),
+    "genesis": ("genesis.*", ("hash", "from_address")),
+}
 _INTEGERS = {prefix + size for prefix in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
+_CHECKS = {
+    "read_wei": "checked_wei",
+    "read_status": "checked_status",
+    **dict.fromkeys(
+        ("read_count", "read_length", "read_log_index", "read_transaction_type"), "checked_count"
+    ),
+}
 
 
 def define_readers(db: Connection) -> None:
@@ -73,28 +91,35 @@ def define_readers(db: Connection) -> None:
 
 
 def read_fields(rows: Relation, columns: Mapping[str, str]) -> Relation:
-    """Every field in its type, `rounded`, and `unreadable`: the first field whose cell makes no sense.
+    """Every field in its type, from the column of `rows` that `columns` gives for it, if any.
 
-    `columns` gives the column of `rows` for each field that the file has.
+    Also `rounded`; `unreadable`, the first field whose cell makes no sense; `skipped`, where a cell says that
+    the row is no transaction; and `from_aws`. The columns `row` and `file` are kept.
     """
     types = {name: type_.id for name, type_ in zip(rows.columns, rows.types, strict=True)}
-    named = ", ".join(f'"{name}" AS raw_{field}' for field, name in columns.items())
-    kept = ", row" if "row" in types else ""
+    named = [f"{quoted(name)} AS raw_{field}" for field, name in columns.items()]
+    kept = ["file" if "file" in types else "0 AS file", *({"row"} & types.keys())]
     typed = {field: types[name] for field, name in columns.items()}
     cells = {field: read(field, f"raw_{field}", type_) for field, type_ in typed.items()}
-    values = ", ".join(
-        f"({cells.get(field, 'NULL')})::{own.type} AS {field}" for field, own in FIELDS.items()
-    )
-    unreadable = " ".join(
-        f"WHEN {field} IS NULL AND NOT is_blank({as_text(f'raw_{field}', type_)}) THEN '{field}'"
-        for field, type_ in typed.items()
-    )
+    values = [f"({cells.get(field, 'NULL')})::{own.type} AS {field}" for field, own in FIELDS.items()]
+    unreadable = [f"WHEN {_is_unreadable(field, type_)} THEN '{field}'" for field, type_ in typed.items()]
+    skipped = [
+        f"WHEN {field} IS NULL AND regexp_full_match(raw_{field}, '{words}', 'i') THEN '{reason}'"
+        for reason, (words, fields) in _MARKS.items()
+        for field in fields
+        if typed.get(field) == "varchar"
+    ]
+    findings = [
+        f"getvariable('rounds') OR {_rounded(typed)} AS rounded",
+        f"CASE {' '.join(unreadable)} END AS unreadable",
+        f"CASE {' '.join(skipped)} WHEN false THEN '' END AS skipped",
+        # AWS alone writes None for no error.
+        f"{'raw_error = $$None$$' if typed.get('error') == 'varchar' else 'false'} AS from_aws",
+    ]
     return (
-        rows.project(named + kept)
-        .project(f"*, {values}")
-        .project(
-            f"*, getvariable('rounds') OR {_rounded(typed)} AS rounded, CASE {unreadable} END AS unreadable"
-        )
+        rows.project(", ".join(named + kept))
+        .project(", ".join(["*", *values]))
+        .project(", ".join(["*", *findings]))
     )
 
 
@@ -108,12 +133,20 @@ def read(field: str, column: str, type_: str) -> str:
     Parquet's numbers and times are only checked: a detour through text would double the time.
     """
     macro = FIELDS[field].macro
-    if type_ in _INTEGERS | {"decimal"} and macro in {"read_count", "read_wei", "read_status"}:
-        return f"{macro.replace('read', 'checked')}({column})"
+    if type_ in _INTEGERS | {"decimal"} and macro in _CHECKS:
+        return f"{_CHECKS[macro]}({column})"
+    if type_ == "list" and macro == "read_topics":
+        return f"{column}::VARCHAR[]"
     if type_.startswith(("timestamp", "date")) and macro == "read_time":
         zoned = "zone" in type_ or "tz" in type_
         return f"checked_time({'utc_time' if zoned else ''}({column})::TIMESTAMP)"
     return f"{macro}({as_text(column, type_)})"
+
+
+def _is_unreadable(field: str, type_: str) -> str:
+    text, none = as_text(f"raw_{field}", type_), FIELDS[field].none
+    condition = f"{field} IS NULL AND NOT is_blank({text})"
+    return f"{condition} AND NOT regexp_full_match({text}, '{none}')" if none else condition
 
 
 def _rounded(typed: Mapping[str, str]) -> str:

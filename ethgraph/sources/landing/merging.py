@@ -9,7 +9,7 @@ from ethgraph.database import Connection
 from ethgraph.evm import created_address
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
-from ethgraph.sources.extract import aggregate
+from ethgraph.sources.extract import aggregate, aggregate_logs
 from ethgraph.sources.landing import catalog, copies
 from ethgraph.sources.landing.catalog import Holding, Piece
 from ethgraph.warehouse.staged import Extract
@@ -30,7 +30,8 @@ def extract(home: Home, periods: Sequence[Period], target: Path) -> list[Extract
         database.run(db, "landing/definitions")
         _define_landed(db, home, holding)
         _merge(db, holding)
-        addresses = aggregate(db, target, home.period_length)
+        addresses = aggregate(db, target, home.period_length, home.chain)
+        logs = aggregate_logs(db, target, home.period_length, home.chain) if holding.of("logs") else None
         rounded = _rounded_periods(db, holding, home.period_length)
         return [
             Extract(
@@ -40,8 +41,9 @@ def extract(home: Home, periods: Sequence[Period], target: Path) -> list[Extract
                 "files",
                 own.version or "removed",
                 started,
-                _is_complete(db, own, period),
+                _is_complete(db, home, own, period),
                 period not in rounded,
+                logs=logs if own.of("logs") else None,
             )
             for period, own in holdings.items()
         ]
@@ -54,7 +56,7 @@ def _define_landed(db: Connection, home: Home, holding: Holding) -> None:
     ]:
         copies.define(db, home, "dated", [piece for piece in holding.pieces if piece.period is not None])
         database.run(db, "landing/period/block_times", first=min(blocks), last=max(blocks))
-    for kind in ("transactions", "traces", "contracts", "receipts", "blocks"):
+    for kind in ("transactions", "traces", "logs", "contracts", "receipts", "blocks"):
         rows = f"{kind}_stored"
         copies.define(db, home, rows, holding.of(kind))
         if kind != "receipts" and any(piece.period is None for piece in holding.of(kind)):
@@ -91,6 +93,8 @@ def _merge(db: Connection, holding: Holding) -> None:
     inherits = may_inherit and database.row(db, "landing/period/find_undone")[0]
     step("inherit_failure", "traces_matched", "traces_known", inherits)
 
+    step("merge_logs", "logs_landed", "logs_merged", _may_repeat(holding.of("logs")))
+
     unnamed = []
     if any(piece.unnamed for piece in transactions):
         unnamed = database.run(db, "landing/period/unnamed_creations").fetchall()
@@ -103,6 +107,15 @@ def _merge(db: Connection, holding: Holding) -> None:
         addresses=[created_address(sender, nonce) for _, sender, nonce in unnamed],
     )
     database.run(db, "landing/period/relations")
+
+
+def inherit_failure(db: Connection) -> None:
+    """Defines `traces_known`: `traces_matched`, in which a trace fails with any call above it.
+
+    `transactions_known` gives the transactions' own status.
+    """
+    database.run(db, "landing/period/find_undone")
+    database.run(db, "landing/period/inherit_failure")
 
 
 def _is_small(holding: Holding) -> bool:
@@ -122,7 +135,7 @@ def _rounded_periods(db: Connection, holding: Holding, length: timedelta) -> set
     }
 
 
-def _is_complete(db: Connection, holding: Holding, period: Period) -> bool | None:
+def _is_complete(db: Connection, home: Home, holding: Holding, period: Period) -> bool | None:
     if not holding.of("blocks"):
         return None
     edges = {
@@ -130,5 +143,6 @@ def _is_complete(db: Connection, holding: Holding, period: Period) -> bool | Non
         "end": period.end,
         "follows": holding.follows,
         "precedes": holding.precedes,
+        "slot_seconds": home.chain.clock.slot_seconds,
     }
     return database.row(db, "landing/period/complete", **edges)[0]

@@ -1,22 +1,29 @@
-"""Telling what a file holds from its columns."""
+"""Telling what a file holds from its columns, and refusing one that would be read only in part."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError
-from ethgraph.sources.landing.layouts import (
-    LABEL_MARKS,
-    REQUIRED,
-    STREAM,
-    UNUSED,
-    UNUSED_ITEM_TYPES,
-    Layout,
-    fitting,
-    plainest,
-    present,
-)
-from ethgraph.tabular import Table, UnknownColumnsError, open_tables
+from ethgraph.sources.landing import layouts
+from ethgraph.sources.landing.layouts import Layout, fitting, plainest, present
+from ethgraph.tabular import Table, UnknownColumnsError, column_key, open_tables, quoted
+
+# What the name of an unread column may suggest: the fields that would give the same, and where to put it.
+_SUGGESTIONS = {
+    "a status": (
+        "status|succe(ss|ed)|fail|error|errcode|revert|outcome|^(ok|result)$",
+        ("status", "is_error", "error"),
+        "status, with 1 for success and 0 for failure",
+    ),
+    "call data": (
+        "^(tx|txn|transaction|raw|hex)?(input|data)(data|hex|raw)?$|calldata|method|function|selector|sighash|4byte",
+        ("input", "method"),
+        "input, in hexadecimal",
+    ),
+}
+_USE_LOGS = "which cannot tell an amount from an NFT's id; import their logs instead"
 
 
 class NotChainDataError(EthgraphError):
@@ -24,40 +31,54 @@ class NotChainDataError(EthgraphError):
 
 
 def recognise(db: Connection, path: Path, scratch: Path) -> list[tuple[Table, Layout]]:
-    """What to read from a file: more than one thing from a workbook or a stream."""
+    """What to read from a file: more than one thing from a workbook, a stream or nested lists."""
     if path.suffix.lower() in {".yaml", ".yml"}:
         raise _labels(path)
     try:
         tables = open_tables(path, lambda keys: bool(fitting(keys)))
     except UnknownColumnsError as error:
         _refuse_lookalikes(path, error.columns, error.keys)
-        if any(re.fullmatch("0x[0-9a-f]{40}", key) for key in error.keys if "." not in key) or (
-            "address" in error.keys and present(LABEL_MARKS, error.keys)
+        holders = open_tables(path, error.keys.__eq__) if present(layouts.NESTED, error.keys) else []
+        if found := [part for table in holders for part in _nested(db, table, scratch)]:
+            return found
+        if any(re.fullmatch("0x[0-9a-f]{40}", key) for key in error.keys) or (
+            "address" in error.keys and present(layouts.LABEL_MARKS, error.keys)
         ):
             raise _labels(path) from None
         raise NotChainDataError(
             f"{path} has unknown columns ({error.listed}); `ethgraph import --help` names the known ones"
         ) from None
-    return [(table, layout) for table in tables for layout in _layouts(db, table, scratch)]
+    return [part for table in tables for part in _parts(db, table, scratch)]
 
 
-def _layouts(db: Connection, table: Table, scratch: Path) -> list[Layout]:
+def _parts(db: Connection, table: Table, scratch: Path) -> Iterator[tuple[Table, Layout]]:
     if table.has("type") and table.has("item_id"):
-        return _stream_layouts(db, table, scratch)
+        yield from ((table, layout) for layout in _stream_layouts(db, table, scratch))
+        return
     _refuse_lookalikes(table.path, table.columns, table.keys)
-    layout = fitting(table.keys)
-    assert layout
-    needs = [
-        "|".join(layout.columns[field] for field in fields.split("|") if field in layout.columns)
-        for fields in REQUIRED[layout.kind]
-    ]
-    for names in [*needs, layout.columns.get("ether_out")]:
-        if names and not present(names, table.keys):
+    if not (layout := fitting(table.keys)):
+        listed = ", ".join(table.columns[:8])
+        raise EthgraphError(f"{table} has unknown columns ({listed}); export that list as a file of its own")
+    _refuse_missing(table, layout)
+    _refuse_unread(table, layout)
+    yield table, layout
+    yield from _nested(db, table, scratch)
+
+
+def _nested(db: Connection, table: Table, scratch: Path) -> Iterator[tuple[Table, Layout]]:
+    for name in filter(table.has, layouts.NESTED.split("|")):
+        if inner := table.nested(name):
+            yield from _parts(db, inner, scratch)
+        elif _holds_objects(db, table, name, scratch):
             raise EthgraphError(
-                f"{table} looks like {layout.kind}, but has no column {plainest(names)}; "
-                "export it with that column"
+                f"{table}, column {table.spelling(name)}: it holds nested {name}, which are read only from "
+                "lists in JSON; export them as a table of their own, and remove the column"
             )
-    return [layout]
+
+
+def _holds_objects(db: Connection, table: Table, name: str, scratch: Path) -> bool:
+    nested = f"contains({quoted(name)}::VARCHAR, '{{')"
+    return bool(table.scan(db, [name], scratch, lambda rows: rows.filter(nested).limit(1).fetchall()))
 
 
 def _stream_layouts(db: Connection, table: Table, scratch: Path) -> list[Layout]:
@@ -67,28 +88,57 @@ def _stream_layouts(db: Connection, table: Table, scratch: Path) -> list[Layout]
         scratch,
         lambda rows: {name for (name,) in rows.project("lower(trim(type::VARCHAR))").distinct().fetchall()},
     )
-    if unknown := found - STREAM.keys() - UNUSED_ITEM_TYPES:
+    if unknown := found - layouts.STREAM.keys() - layouts.UNUSED_ITEM_TYPES:
         raise EthgraphError(
-            f"{table}, column type: {min(unknown)[:40]!r} is not one of {', '.join(STREAM)}; correct it"
+            f"{table}, column type: {min(unknown)[:40]!r} is not one of {', '.join(layouts.STREAM)}; "
+            "correct it"
         )
-    if not found & STREAM.keys():
-        raise NotChainDataError(
-            f"{table} holds only logs or tokens, which ethgraph does not use; leave it out"
-        )
-    return [layout for name, layout in STREAM.items() if name in found]
+    if not found & layouts.STREAM.keys():
+        raise NotChainDataError(f"{table} holds only tokens or their transfers, {_USE_LOGS}")
+    return [layout for name, layout in layouts.STREAM.items() if name in found]
+
+
+def _refuse_missing(table: Table, layout: Layout) -> None:
+    needs = [
+        "|".join(layout.columns[field] for field in fields.split("|") if field in layout.columns)
+        for fields in layouts.REQUIRED[layout.kind]
+    ]
+    for names in [*needs, layout.columns.get("ether_out")]:
+        if names and not present(names, table.keys):
+            raise EthgraphError(
+                f"{table} looks like {layout.kind}, but has no column {plainest(names)}; "
+                "export it with that column"
+            )
+
+
+def _refuse_unread(table: Table, layout: Layout) -> None:
+    if layout.kind not in {"transactions", "traces", "receipts"}:
+        return
+    known = {
+        column_key(name) for names in (*layout.columns.values(), layout.ignored) for name in names.split("|")
+    }
+    unread = [
+        name for name in table.columns if column_key(name) not in known and not name.startswith("outer.")
+    ]
+    for what, (pattern, fields, cure) in _SUGGESTIONS.items():
+        if not any(present(layout.columns.get(field, ""), table.keys) for field in fields):
+            for name in filter(lambda name: re.search(pattern, column_key(name)), unread):
+                raise EthgraphError(
+                    f"{table}, column {name.strip()}: it looks like {what}, and would be left unread; "
+                    f"rename it to {cure}, or remove it"
+                )
 
 
 def _refuse_lookalikes(path: Path, columns: tuple[str, ...], keys: frozenset[str]) -> None:
     for name in columns:
         if re.fullmatch(r"value_in\s*\((?!eth\))\w+\)", name.strip(), re.IGNORECASE):
-            raise EthgraphError(
-                f"{path} is from another chain (column {name}); import Ethereum mainnet's only"
-            )
-    if mark := present(UNUSED, keys):
-        raise NotChainDataError(
-            f"{path} holds logs, tokens or transfers (column {mark}), which ethgraph does not use; "
-            "import transactions and traces"
-        )
+            raise EthgraphError(f"{path} is from another chain (column {name}), whose coin is not ether")
+    if present("tokens", keys) or (
+        "address" in keys and present("symbol", keys) and present("decimals", keys)
+    ):
+        raise _labels(path)
+    if mark := layouts.transfer_mark(keys):
+        raise NotChainDataError(f"{path} holds token transfers (column {mark}), {_USE_LOGS}")
 
 
 def _labels(path: Path) -> EthgraphError:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ethgraph import database
-from ethgraph.chain import ETHEREUM
+from ethgraph.chain import Chain
 from ethgraph.database import Connection
 from ethgraph.sources.landing.fields import FIELDS
 from ethgraph.tabular import Table
@@ -23,7 +23,7 @@ def decimal_comma(db: Connection, columns: Mapping[str, str]) -> bool | None:
     return None if bool(commas) == bool(points) else bool(commas)
 
 
-def day_first(db: Connection, table: Table, column: str) -> bool | None:
+def day_first(db: Connection, chain: Chain, table: Table, column: str) -> bool | None:
     """By a day past 12 or, failing that, by the rows' block numbers. None if no date needs it."""
     dates = database.run(db, "landing/dates").fetchall()
     telling = [date for date in dates if (date[3] is None) != (date[4] is None)]
@@ -34,7 +34,7 @@ def day_first(db: Connection, table: Table, column: str) -> bool | None:
         return True if dates else None
     for first, reading in ((True, 3), (False, 4)):
         if all(
-            date[2] is not None and ETHEREUM.clock.days_off(date[2], date[reading]) < _NEAR_DAYS
+            date[2] is not None and chain.clock.days_off(date[2], date[reading]) < _NEAR_DAYS
             for date in doubtful
         ):
             return first

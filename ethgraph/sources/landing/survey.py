@@ -1,52 +1,73 @@
-"""What a cleaned table turned out to hold."""
+"""What cleaned tables turned out to hold."""
 
-import os
-from collections.abc import Mapping
+import shutil
+import uuid
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from ethgraph import database
-from ethgraph.chain import ETHEREUM
 from ethgraph.database import Connection, literal_path
-from ethgraph.errors import EthgraphError
 from ethgraph.periods import utc
-from ethgraph.sources.landing.catalog import Cleaned, Piece, Reading
-from ethgraph.sources.landing.layouts import Layout
-from ethgraph.tabular import Table
+from ethgraph.sources.landing.catalog import Piece, Reading, Survey
+
+# Why a row is left out. Until it is counted, it stands in the piece numbered by its reason's place here.
+SKIPPED = {
+    "pending": "pending",
+    "genesis": "an allocation of the genesis block",
+    "nobody": "a self-destruct that names nobody",
+    "removed": "marked as removed",
+    "undone": "in a failed transaction",
+    "unhashed": "a signature that does not hash to its topic",
+}
 
 
-def survey(db: Connection, table: Table, layout: Layout, folder: Path) -> Cleaned:
-    """Reads the pieces under `folder`, and leaves them as the view `landed`."""
-    # SQLite takes only text, and a file's name may be any bytes.
-    names = (layout.kind, os.fsencode(table.path.resolve()).decode(errors="replace"), layout.tool, folder)
-    if not any(folder.glob("*/*.parquet")):
-        return Cleaned(*names, Reading(0, None, None, True, None, None), [])
-    landed = db.read_parquet(f"{literal_path(folder)}/*/*.parquet", hive_partitioning=True)
-    landed.create_view("landed")
-    query = database.select(db, "landing/survey")
-    found = [dict(zip(query.columns, row, strict=True)) for row in query.fetchall()]
-    for piece in found:
-        for block, time in (
-            (piece["first_block"], piece["first_time"]),
-            (piece["last_block"], piece["last_time"]),
-        ):
-            if block is not None and time and (cause := ETHEREUM.misfit(block, time)):
-                raise EthgraphError(f"{table}: {cause}")
+def survey(db: Connection, folder: Path, kind: str) -> defaultdict[int, Survey]:
+    """Of each table under `folder`, by its number. Their rows are left as the view `landed`."""
+    skipped = defaultdict[int, dict[str, int]](dict)
+    for number, reason in enumerate(SKIPPED, start=1):
+        for piece in folder.glob(f"*/piece={number}"):
+            ((rows,),) = db.read_parquet(f"{literal_path(piece)}/*.parquet").count("*").fetchall()
+            skipped[int(piece.parent.name.removeprefix("file="))][reason] = rows
+            shutil.rmtree(piece)
+    found, senders = defaultdict(list), {}
+    if any(folder.glob("*/*/*.parquet")):
+        landed = db.read_parquet(f"{literal_path(folder)}/*/*/*.parquet", hive_partitioning=True)
+        landed.create_view("landed")
+        query = database.select(db, "landing/survey")
+        for row in query.fetchall():
+            found[int(row[0])].append(dict(zip(query.columns, row, strict=True)))
+        if "from_address" in landed.columns:
+            senders = dict(landed.aggregate("file, count(DISTINCT from_address)").fetchall())
+    has_wei = kind in {"transactions", "traces", "balances"}
+
+    def of(number: int) -> Survey:
+        own, name = found[number], f"import-{uuid.uuid4().hex[:16]}"
+        pieces = [_piece(kind, name, piece) for piece in own]
+        ends = (("lowest_block", "first_time"), ("highest_block", "last_time"))
+        edges = [(piece[block], piece[time]) for piece in own for block, time in ends]
+        edges = [edge for edge in edges if None not in edge]
+        reading = _reading(own, senders.get(number), has_wei)
+        return Survey(folder / f"file={number}", name, reading, pieces, skipped[number], edges)
+
+    return defaultdict(lambda: of(-1), {number: of(number) for number in {*found, *skipped}})
+
+
+def _reading(found: Sequence[Mapping[str, Any]], senders: int | None, has_wei: bool) -> Reading:
     times = [utc(piece[end]) for piece in found for end in ("first_time", "last_time") if piece[end]]
-    has_senders = "from_address" in landed.columns
-    reading = Reading(
+    return Reading(
         rows=sum(piece["rows"] for piece in found),
-        senders=landed.aggregate("count(DISTINCT from_address)").fetchall()[0][0] if has_senders else None,
-        wei=sum(int(piece["wei"] or 0) for piece in found) if "wei" in landed.columns else None,
+        senders=senders,
+        wei=sum(int(piece["wei"] or 0) for piece in found) if has_wei else None,
         exact=not any(piece["rounded"] for piece in found),
         first_time=min(times, default=None),
         last_time=max(times, default=None),
     )
-    return Cleaned(*names, reading, [_piece(layout.kind, folder, piece) for piece in found])
 
 
-def _piece(kind: str, folder: Path, found: Mapping[str, Any]) -> Piece:
+def _piece(kind: str, name: str, found: Mapping[str, Any]) -> Piece:
     counts = {field.name: found[field.name] for field in fields(Piece) if field.name in found}
     number = found["piece"]
-    return Piece(f"{folder.name}/piece={number}", kind, number if number >= 0 else None, **counts)
+    return Piece(f"{name}/piece={number}", kind, number if number >= 0 else None, **counts)

@@ -6,5 +6,4 @@ LEFT JOIN (
     FROM import_links JOIN import_pieces USING (folder)
     GROUP BY 1
 ) AS linked ON import_id = id
-WHERE digest = coalesce(:digest, digest)
 ORDER BY id;

@@ -10,7 +10,7 @@ waiting AS (
     SELECT kind, import_id, piece.rows - coalesce(placed.rows, 0) AS rows, first_block, last_block
     FROM import_pieces AS piece LEFT JOIN placed USING (folder)
     WHERE period IS NULL
-        AND (kind IN ('transactions', 'traces', 'receipts') OR kind = 'contracts' AND first_block IS NOT NULL)
+        AND (kind IN ('transactions', 'traces', 'logs', 'receipts') OR kind = 'contracts' AND first_block IS NOT NULL)
     UNION ALL
     SELECT 'top-level traces', import_id, top_level, first_block, last_block
     FROM import_pieces

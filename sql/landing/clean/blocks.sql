@@ -4,5 +4,6 @@ SELECT
         WHEN block_number IS NULL THEN 'block_number'
         WHEN block_timestamp IS NULL THEN 'block_timestamp'
     END AS fault,
-    COLUMNS('^(row|block_.*|chain_id|l1_fee|unreadable)$')
+    skipped,
+    COLUMNS('^(row|file|block_.*|chain_id|l1_fee|unreadable)$')
 FROM fields;

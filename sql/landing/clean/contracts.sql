@@ -5,5 +5,6 @@ SELECT
         if(len(function_sighashes) > 0, function_sighashes, dispatched_selectors(fields.bytecode))
     )) AS function_sighashes,
     if(address IS NULL, 'address', NULL) AS fault,
-    COLUMNS('^(row|block_.*|chain_id|l1_fee|unreadable)$')
+    skipped,
+    COLUMNS('^(row|file|block_.*|chain_id|l1_fee|unreadable)$')
 FROM fields;

@@ -4,5 +4,6 @@ SELECT
     created,
     status,
     if(hash IS NULL, 'hash', NULL) AS fault,
-    COLUMNS('^(row|block_.*|chain_id|l1_fee|unreadable)$')
+    skipped,
+    COLUMNS('^(row|file|block_.*|chain_id|l1_fee|unreadable)$')
 FROM fields;

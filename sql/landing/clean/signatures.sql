@@ -2,5 +2,6 @@ SELECT
     selector,
     signature,
     CASE WHEN selector IS NULL THEN 'selector' WHEN signature IS NULL THEN 'signature' END AS fault,
-    COLUMNS('^(row|block_.*|chain_id|l1_fee|unreadable)$')
+    CASE WHEN strlen(selector) = 66 THEN if(signature_hash(signature) <> selector, 'unhashed', NULL) END AS skipped,
+    COLUMNS('^(row|file|block_.*|chain_id|l1_fee|unreadable)$')
 FROM fields;

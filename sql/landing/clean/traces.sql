@@ -8,16 +8,22 @@ WITH typed AS (
             WHEN to_address IS NULL THEN 'create'
             ELSE 'call'
         END AS kind,
-        coalesce(status = 0 OR is_error, false)
-            OR coalesce(error NOT IN ('0', 'false', 'False'), false) AS failed,
-        coalesce(value, greatest(ether_in, ether_out), 0) AS amount
+        -- AWS's status is often that of another transaction's trace. A call below an error fails with the load.
+        coalesce((status = 0 AND from_aws IS NOT true) OR is_error OR transaction_status = 0, false)
+            OR is_failure(error) AS failed,
+        coalesce(value, inheritance, ether_shown, greatest(ether_in, ether_out), 0) AS amount,
+        if(kind = 'suicide', coalesce(from_address, destroyed), from_address) AS sender
     FROM fields
 )
 
 SELECT
     transaction_key(hash) AS transaction_key,
-    if(kind = 'reward', NULL, from_address) AS from_address,
-    if(kind = 'create', coalesce(created, to_address), to_address) AS to_address,
+    if(kind = 'reward', NULL, sender) AS from_address,
+    CASE kind
+        WHEN 'create' THEN coalesce(created, to_address)
+        WHEN 'suicide' THEN coalesce(heir, to_address)
+        ELSE to_address
+    END AS to_address,
     -- A call can ask for more ether than there is, and fail for it.
     if(failed AND NOT is_possible(amount), 0, amount) AS wei,
     rounded,
@@ -27,7 +33,7 @@ SELECT
     gas_used,
     -- NULL is the top of the call tree, and ? a place in it that the file does not give.
     CASE
-        WHEN kind = 'reward' THEN NULL
+        WHEN kind = 'reward' OR trace_index = 0 THEN NULL
         WHEN trace_address <> '' THEN trace_address
         WHEN NOT getvariable('addressed') THEN '?'
     END AS trace_address,
@@ -40,8 +46,9 @@ SELECT
         WHEN block_timestamp IS NULL AND block_number IS NULL THEN 'block_timestamp'
         WHEN kind = 'reward' THEN NULL
         WHEN hash IS NULL AND (block_number IS NULL OR transaction_index IS NULL) THEN 'hash'
-        WHEN typed.from_address IS NULL THEN 'from_address'
+        WHEN sender IS NULL THEN 'from_address'
         WHEN typed.to_address IS NULL AND kind = 'call' THEN 'to_address'
     END AS fault,
-    COLUMNS('^(row|block_.*|chain_id|l1_fee|unreadable)$')
+    coalesce(typed.skipped, if(kind = 'suicide' AND sender IS NULL AND unreadable IS NULL, 'nobody', NULL)) AS skipped,
+    COLUMNS('^(row|file|block_.*|chain_id|l1_fee|unreadable)$')
 FROM typed;

@@ -1,18 +1,30 @@
 -- Each file here turns `fields` into landing's columns, and names in `fault` the field that spoils a row.
+-- `skipped` says why a row is left out.
+WITH judged AS (
+    SELECT
+        *,
+        least(status, 1 - is_error::BIGINT, if(is_failure(error), 0, NULL)) AS outcome,
+        coalesce(value, ether_shown, greatest(ether_in, ether_out)) AS amount
+    FROM fields
+)
+
 SELECT
     transaction_key(hash) AS transaction_key,
     from_address,
     to_address,
-    coalesce(value, ether_shown, greatest(ether_in, ether_out)) AS wei,
+    -- A deposit can ask for more ether than there is, and fail for it.
+    if(outcome = 0 AND NOT is_possible(amount), 0, amount) AS wei,
     rounded,
-    coalesce(nullif(input, ''), read_selector(method)) AS input,
+    -- A method in words shows that there was call data, but not which. Transfer is also Etherscan's word for none.
+    coalesce(nullif(input, ''), read_selector(method), if(method NOT IN ('Transfer', '-'), '0x00', NULL)) AS input,
     gas,
     gas_price,
     nonce,
     transaction_index,
+    transaction_type,
     gas_used,
     if(to_address IS NULL, created, NULL) AS created,
-    least(status, 1 - is_error::BIGINT) AS status,
+    outcome AS status,
     CASE
         WHEN hash IS NULL THEN 'hash'
         WHEN from_address IS NULL THEN 'from_address'
@@ -20,6 +32,8 @@ SELECT
         WHEN ether_in IS NULL AND ether_out = 0 THEN 'ether_in'
         WHEN ether_out IS NULL AND ether_in = 0 THEN 'ether_out'
         WHEN block_timestamp IS NULL AND block_number IS NULL THEN 'block_timestamp'
+        WHEN transaction_type IN getvariable('foreign_types') THEN 'transaction_type'
     END AS fault,
-    COLUMNS('^(row|block_.*|chain_id|l1_fee|unreadable)$')
-FROM fields;
+    coalesce(judged.skipped, if(is_pending(block_number, block_timestamp), 'pending', NULL)) AS skipped,
+    COLUMNS('^(row|file|block_.*|chain_id|l1_fee|unreadable)$')
+FROM judged;

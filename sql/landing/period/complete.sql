@@ -13,8 +13,8 @@ edges AS (
         count(*) = max(block_number) - min(block_number) + 1 AS unbroken,
         -- The time at either end in which a block could be missing.
         greatest(
-            if($follows, 0, epoch(min(time) - $start)),
-            if($precedes, 0, epoch($end - max(time)) - 1)
+            if($follows, -1, epoch(min(time) - $start)),
+            if($precedes, -1, epoch($end - max(time)) - 1)
         ) AS open_seconds
     FROM declared FULL JOIN seen USING (block_number)
 )
@@ -25,7 +25,6 @@ SELECT
         WHEN short THEN false
         WHEN NOT all_declared THEN NULL
         WHEN NOT unbroken OR open_seconds > 600 THEN false
-        -- A slot lasts 12 seconds.
-        WHEN open_seconds < 12 THEN true
+        WHEN open_seconds < $slot_seconds THEN true
     END
 FROM edges;

@@ -1,7 +1,8 @@
 CREATE TEMP VIEW period_transactions AS
 SELECT
     transaction_key, from_address, to_address, wei AS value, input, gas, gas_price, nonce, transaction_index,
-    gas_used AS receipt_gas_used, created AS receipt_contract_address, status AS receipt_status, block_timestamp
+    transaction_type, gas_used AS receipt_gas_used, created AS receipt_contract_address,
+    status AS receipt_status, block_timestamp
 FROM transactions_named;
 
 CREATE TEMP VIEW period_traces AS
@@ -12,3 +13,6 @@ FROM traces_known;
 
 CREATE TEMP VIEW period_contracts AS
 SELECT address, bytecode, function_sighashes, block_timestamp FROM contracts_landed;
+
+CREATE TEMP VIEW period_logs AS
+SELECT transaction_key, address, topic0, topic1, topic2, topic3, data, block_timestamp FROM logs_merged;

@@ -1,4 +1,4 @@
--- What landing/ holds. A folder there that no row names is left from a killed or removed import.
+-- What landing/ holds.
 CREATE TABLE imports (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
@@ -63,3 +63,9 @@ CREATE INDEX import_moves_by_folder ON import_moves (folder);
 
 -- Kinds of undated facts that the warehouse has yet to take from landing.
 CREATE TABLE import_backlog (kind TEXT PRIMARY KEY);
+
+-- The folders of landing/ that may be deleted unless an import names them: those of removed imports, and of
+-- imports that began. Any other folder stays, since this file may be older than it.
+CREATE TABLE import_discards (folder TEXT PRIMARY KEY);
+CREATE INDEX import_pieces_by_import ON import_pieces (import_id);
+CREATE INDEX import_links_by_folder ON import_links (folder);

@@ -64,7 +64,12 @@ def test_a_time_is_read_in_every_usual_spelling(read, cell):
         ),
         *(
             ("read_wei", cell, None)
-            for cell in ["1.234", "0.5", "-1", "1.5e0", "1_000", "12,34", "inf", "5 wei", "9" * 39]
+            for cell in ["1.234", "0.5", "-1", "1.5e0", "1_000", "12,34", "inf", "5 wei"]
+        ),
+        *(("read_wei", cell, 10**28) for cell in [str(2**256 - 1), hex(2**256 - 1), "1.157920892373162e+77"]),
+        *(
+            ("read_ether", cell, wei)
+            for cell, wei in [("3 wei", "0000000000000000003"), ("1.5 Gwei", "0000000001500000000")]
         ),
         *(
             ("read_time", cell, None)
@@ -181,10 +186,13 @@ def second(**cells):
         ),
         ([trace(1, "0", trace_type="jump")], "row 2, column trace_type: 'jump' is not a type of trace"),
         ([trace(1, "0", from_address=None)], "row 2, column from_address: the cell is empty"),
-        (second(chain_id=10), "row 3, column chain_id: it is '10', so these rows are from another chain"),
+        (
+            second(chain_id=10),
+            "row 3, column chain_id: it is '10', so this row is from another chain, and fits OP Mainnet",
+        ),
         (
             second(block_number=265_000_000),
-            "no block 265,000,000 on 2024-10-19, so this row is from another chain",
+            "row 3, column block_number: Ethereum made no block 265,000,000 on 2024-10-19, so this row is",
         ),
         ([transaction(1, block_number=10_000_000, block_timestamp=1706789347)], "from another chain"),
         (etherscan(""), "row 2, column Value_IN(ETH): the cell is empty"),
@@ -193,7 +201,7 @@ def second(**cells):
         (without(second(), "from_address"), "has no column from_address"),
         (without(second(), "block_timestamp", "block_number"), "has no column block_timestamp"),
         (without([trace(1, "0")], "trace_type", "trace_address"), "has no column hash"),
-        (second(token_address=address("coin")), "holds logs, tokens or transfers (column token_address)"),
+        (second(token_address=address("coin")), "holds token transfers (column token_address)"),
         ([{"name": "Ada", "age": 36}], "has unknown columns (name, age)"),
         ([{"address": address("shop"), "category": "defi"}], "give it to `ethgraph labels import`"),
     ],

@@ -23,7 +23,8 @@ from tests.tables import rows
 
 
 @pytest.mark.parametrize("tool", EXACT_TOOLS)
-def test_every_layout_gives_the_same_counts(home, tmp_path, tool):
+def test_every_layout_gives_the_same_counts(home, tmp_path, tool, monkeypatch):
+    monkeypatch.setattr("ethgraph.tabular.table.SMALL_BYTES", 0)  # as large files are read
     chain_files.import_files(home, [exported(tmp_path, tool, TRANSACTIONS, TRACES)])
     assert counted(home) == COUNTS
     assert loaded(home, "exact") == {"2024-10-19": True, "2024-10-20": True}

@@ -1,1 +1,0 @@
-from ethgraph.evm import created_address as created_address
