@@ -95,6 +95,7 @@ def test_parquet_with_binary_addresses_and_gzipped_json_are_read(read, tmp_path)
         (['{"name": "List", "tokens": []}'], "has no labels"),
         (['{"name": "List", "tokens": [1]}'], "no token list"),
         (['{"name": "List", "tokens": [{"addr'], "truncated"),
+        ([HEADER, f'{A},defi,a,"Big swap', f"{B},other,b,Coin", f'{C},games,c,The "game"'], "row 2.*quote"),
         (["address,notes", f"{A},x"], "no column category"),
         (["wallet_id,category", "1,defi"], "no column address"),
         (["hash,from_address,to_address", "1,2,3"], "use `ethgraph import`"),
