@@ -48,10 +48,10 @@ class Api:
         body = {"logical_date": logical_date and logical_date.isoformat(), "conf": conf}
         return str(self.call("POST", f"dags/{dag_id}/dagRuns", body)["dag_run_id"])
 
-    def backfill(self, dag_id: str, first: datetime, last: datetime, **form: Any) -> None:
-        """Unlike ethgraph's own ranges, a backfill includes its last period."""
+    def backfill(self, dag_id: str, first: datetime, last: datetime, **form: Any) -> int:
+        """Returns its id. Unlike ethgraph's own ranges, a backfill includes its last period."""
         body = {"dag_id": dag_id, "from_date": first.isoformat(), "to_date": last.isoformat()}
-        self.call("POST", "backfills", body | form)
+        return int(self.call("POST", "backfills", body | form)["id"])
 
     def runs(self, dag_id: str = "~", **filters: Any) -> list[dict[str, Any]]:
         """Up to a page of runs, oldest first. `~` is every DAG."""

@@ -23,7 +23,7 @@ HOST = "127.0.0.1"
 USER = "admin"
 AIRFLOW = (sys.executable, "-P", "-m", "airflow")
 START_SECONDS = 600
-LOCAL_SETTINGS = "import ethgraph.scheduling.savepoints"
+LOCAL_SETTINGS = "import ethgraph.scheduling.on_sqlite"
 
 CONFIGURATION = """\
 # Airflow's settings for this home. `ethgraph airflow` itself sets the folders, the database and the address.

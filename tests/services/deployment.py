@@ -61,11 +61,12 @@ class Deployment:
         environment = {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(own),
+            "CUDA_VISIBLE_DEVICES": "",
             "AIRFLOW_HOME": str(own),
             "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(self.processes.logs),
             "AIRFLOW__API__HOST": "127.0.0.1",
             "AIRFLOW__API__PORT": str(self.ports["api-server"]),
-            **{name: value for name, value in os.environ.items() if name.endswith("_NUM_THREADS")},
+            **{name: value for name, value in os.environ.items() if name.endswith(("_NUM_THREADS", "PYTHONPATH"))},
         }
         for variable, value in self.services[name]["environment"].items():
             for inside, outside in self.outside.items():

@@ -3,9 +3,11 @@
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
+import httpx
 import pytest
 
 from ethgraph.publish import inputs
+from ethgraph.scheduling.api import Api
 from ethgraph.scheduling.names import INGEST, LABELS, PUBLISH, TRAIN
 from ethgraph.state import attempts, ledger, registry
 from tests.services.deployment import deployed
@@ -62,6 +64,20 @@ def test_a_backfill_and_a_gpu_worker_give_the_tables_of_the_cli(tmp_path, cli):
             api.unpause(dag_id)
         settle(INGEST, TRAIN)
         assert len(api.runs(INGEST)) == 1
+        api.call("PATCH", f"dags/{TRAIN}", {"is_paused": True})  # or the first data would start a training
+
+        # The navigation, and so the link to the page, is built from this list.
+        viewer = Api(api.url, "viewer", "a password")
+        names = {"username": viewer.user, "first_name": "A", "last_name": "Viewer", "email": "v@example.org"}
+        httpx.post(
+            f"{api.url}/auth/fab/v1/users",
+            json=names | {"password": viewer.password, "roles": [{"name": "Viewer"}]},
+            headers={"Authorization": f"Bearer {api.token}"},
+            timeout=120,
+            trust_env=False,
+        ).raise_for_status()
+        plugins = viewer.call("GET", "plugins")["plugins"]
+        assert "ethgraph" in [view["name"] for plugin in plugins for view in plugin["external_views"]]
 
         # The chain ends with the 30th, so the backfill's last run finds nothing and is skipped.
         api.backfill(INGEST, datetime(2025, 1, 1, tzinfo=UTC), datetime(2025, 1, 31, tzinfo=UTC))
@@ -75,7 +91,6 @@ def test_a_backfill_and_a_gpu_worker_give_the_tables_of_the_cli(tmp_path, cli):
         assert rows(home, "SELECT count(*) FROM loads") == [(30,)]
         assert 1 <= len(tasks(PUBLISH, state="success")) <= 2
         assert len(api.runs(PUBLISH)) <= 5
-        assert tasks(TRAIN, state="success") == []
 
         api.unpause(LABELS)
         settle(LABELS, PUBLISH)
@@ -89,6 +104,7 @@ def test_a_backfill_and_a_gpu_worker_give_the_tables_of_the_cli(tmp_path, cli):
             deployment.wait_until(lambda: tasks(TRAIN, task_id="train", state="queued"), "a queued training")
             return run
 
+        api.unpause(TRAIN)
         # Airflow fails a task that no worker takes, as this does sooner. Its message stays in Redis.
         given_up.append(queue_training())
         api.call("PATCH", f"dags/{TRAIN}/dagRuns/{given_up[0]}/taskInstances/train", {"new_state": "failed"})
@@ -111,6 +127,7 @@ def test_a_backfill_and_a_gpu_worker_give_the_tables_of_the_cli(tmp_path, cli):
             )
         deployment.start("worker")
         settle(TRAIN, PUBLISH)
+        assert "the queue gpu trained on its CPU" in attempts.latest(home, "gpu")[""].cause
 
     cli(twin, "train")
     cli(twin, "ingest", "--from", "2024-12-31", "--to", "2025-01-01")

@@ -29,10 +29,11 @@ def test_without_a_gpu_the_queue_is_left_to_the_home_and_the_cpu_worker_serves_t
 
 def test_the_gpu_worker_gets_the_training_and_sees_only_the_artifacts(tmp_path):
     home = tmp_path / "my $home"
-    found = services(configured(tmp_path, "--gpu", "--home", home))
+    found = services(configured(tmp_path, "--gpu", "--cuda", "cu126", "--home", home))
     assert set(found) == CPU_SERVICES | {"gpu-worker"}
     assert found["dag-processor"]["environment"]["ETHGRAPH_TRAIN__QUEUE"] == "gpu"
     assert "--queues gpu" in " ".join(found["gpu-worker"]["command"])
+    assert found["gpu-worker"]["build"]["args"] == {"TORCH_CUDA": "cu126"}
     mounted = [volume["source"] for volume in found["gpu-worker"]["volumes"]]
     assert [source for source in mounted if source.startswith(str(home))] == [f"{home}/artifacts"]
 

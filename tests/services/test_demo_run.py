@@ -11,7 +11,8 @@ from tests.tables import rows
 pytestmark = pytest.mark.services
 
 
-def test_the_demo_runs_the_dags_again_in_its_folder_and_prints_answers_from_the_tables(tmp_path):
+def test_switching_every_dag_on_in_a_new_home_gives_both_models_and_full_tables(tmp_path):
+    """The demo does just that, in the folder of an earlier one, and prints answers from the tables."""
     home = claim(tmp_path / "demo")
     home.settings_file.write_text("left by an earlier run")
     of_a_real_home = {"ETHGRAPH_TRAIN__QUEUE": "gpu", "ETHGRAPH_ARTIFACTS": str(tmp_path / "real")}

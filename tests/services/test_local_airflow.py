@@ -71,7 +71,7 @@ def test_faults_are_retried_waited_for_or_reported_and_ctrl_c_stops_everything(t
         "day",
         loaded=False,
         simulator={"end": None},
-        source={"gaps_per_run": 2},
+        source={"start": datetime.now(UTC).date() - timedelta(3), "gaps_per_run": 1},
         labels={"feeds": [{"name": "team", "url": feed}]},
         artifacts=str(tmp_path / "artifacts"),
         train={"device": "cuda"},
@@ -108,7 +108,7 @@ def test_faults_are_retried_waited_for_or_reported_and_ctrl_c_stops_everything(t
                 found = api.call("GET", f"dags/{dag_id}/dagRuns/~/taskInstances", state=state)
                 return [(task["task_id"], task["try_number"]) for task in found["task_instances"]]
 
-            # The scheduled run loads yesterday and two gaps, beside a run that waits for tomorrow.
+            # The scheduled run fills the new home, beside two runs that wait for later days.
             today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
             interval = {
                 "data_interval_start": today + timedelta(1),
@@ -118,6 +118,7 @@ def test_faults_are_retried_waited_for_or_reported_and_ctrl_c_stops_everything(t
             api.call(
                 "POST", f"dags/{INGEST}/dagRuns", {"logical_date": datetime.now(UTC).isoformat(), **form}
             )
+            api.trigger(INGEST, today + timedelta(30))
             api.unpause(INGEST)
             assert wait_until(lambda: tasks(INGEST, "up_for_reschedule")) == [("load", 1)]
             wait_until(lambda: api.runs(INGEST, state="success"))

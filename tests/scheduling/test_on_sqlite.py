@@ -1,10 +1,12 @@
+import asyncio
 import sqlite3
 from contextlib import closing, suppress
 
 import pytest
 import sqlalchemy
+from sqlalchemy import orm
 
-from ethgraph.scheduling import savepoints
+from ethgraph.scheduling import on_sqlite
 
 
 def create_a_run_while_another_process_writes(file):
@@ -23,10 +25,30 @@ def create_a_run_while_another_process_writes(file):
 def test_a_savepoint_that_has_read_can_still_write(tmp_path):
     assert create_a_run_while_another_process_writes(tmp_path / "with.db") == [("backfill",)]
 
-    listener = (sqlalchemy.Engine, "savepoint", savepoints.take_the_write_lock)
+    listener = (sqlalchemy.Engine, "savepoint", on_sqlite.take_the_write_lock)
     sqlalchemy.event.remove(*listener)
     try:
         with pytest.raises(sqlalchemy.exc.OperationalError, match="database is locked"):
             create_a_run_while_another_process_writes(tmp_path / "without.db")
     finally:
         sqlalchemy.event.listen(*listener)
+
+
+def test_an_audit_entry_does_not_stop_the_loop_that_the_lock_waits_for(tmp_path):
+    class Log(orm.declarative_base()):
+        __tablename__ = "log"
+        id = sqlalchemy.Column(sqlalchemy.Integer, primary_key=True)
+
+    engine = sqlalchemy.create_engine(f"sqlite:///{tmp_path / 'airflow.db'}", poolclass=sqlalchemy.NullPool)
+    Log.metadata.create_all(engine)
+
+    async def serve():
+        with orm.Session(engine) as task, orm.Session(engine) as user:
+            task.execute(sqlalchemy.insert(Log).values(id=1))
+            user.add(Log(id=2))
+            user.commit()
+            task.commit()
+
+    asyncio.run(serve())
+    with orm.Session(engine) as session:
+        assert [entry.id for entry in session.query(Log)] == [1, 2]
