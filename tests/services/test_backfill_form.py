@@ -36,7 +36,7 @@ def test_a_dozen_long_backfills_lose_no_run_and_a_killed_scheduler_comes_back(tm
                 busy.start(f"core-{core}", [sys.executable, "-c", "while True: pass"], {})
             for number in range(12):
                 first = FIRST + timedelta(number * DAYS)
-                backfill = api.backfill(INGEST, first, first + timedelta(DAYS - 1))
+                backfill = api.backfill(INGEST, first, first + timedelta(DAYS - 1), max_active_runs=1)
                 assert count(first, DAYS) == DAYS
                 api.call("PUT", f"backfills/{backfill}/cancel")  # a DAG has one backfill at a time
         assert count(FIRST, 12 * DAYS) == 12 * DAYS
