@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import duckdb
 
-from ethgraph import state
+from ethgraph import database, state
 from ethgraph.buckets import is_bucket
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError, one_line
@@ -32,7 +33,7 @@ def at_a_glance(home: Home) -> list[str]:
     in_use = [] if is_bucket(home.artifacts) else registry.promoted(registry.runs(home)).values()
     return [
         *_faults(warehouse, partial(_published, home, read_all=False)),
-        *(_lost_copy(item) for item in catalog.missing(home)),
+        *map(_lost_copy, catalog.missing(home)),
         *filter(None, (of_model(home, run) for run in in_use)),
     ]
 
@@ -51,7 +52,7 @@ def in_full(home: Home) -> list[str]:
     ]
     return [
         *_faults(partial(_warehouse, home, read_all=True), published),
-        *map(_lost_copy, catalog.missing(home)),
+        *_landing(home),
         *filter(None, (of_model(home, run) for run in models)),
     ]
 
@@ -109,11 +110,26 @@ def _unreadable(db: Connection) -> str | None:
     return _failure(lambda: [_scan(db.table(f'"{name}"')) for (name,) in tables.fetchall()])
 
 
+def _landing(home: Home) -> Iterator[str]:
+    copies = catalog.copies(home)
+    with state.connect(home) as listing:
+        imports = catalog.imports(listing)
+    with database.connect(home) as db:
+        for item in imports:
+            if item.id in copies and _failure(partial(_scan_parquet, db, copies[item.id])):
+                yield _lost_copy(item)
+
+
 def _lost_copy(item: catalog.Import) -> str:
     return (
         f"landing's copy of {item.path} is missing or damaged; "
         f"run `ethgraph imports remove {item.id}`, and import the file again"
     )
+
+
+def _scan_parquet(db: Connection, files: list[Path]) -> None:
+    paths = list(map(database.literal_path, files))
+    _scan(db.read_parquet(paths, union_by_name=True, hive_partitioning=False))
 
 
 def _scan(rows: duckdb.DuckDBPyRelation) -> None:

@@ -1,9 +1,10 @@
-"""Keeping each matrix product on one thread.
+"""Training on several threads, with the results of one.
 
-A product that is shared out rounds differently for each number of threads, and so would the models. These
-products are small, so it is also quicker to give each thread a whole chunk of work.
+A matrix product that is shared out rounds differently for each number of threads, and so would the models.
+These products are small, so it is also quicker to give each thread a whole chunk of work.
 """
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,16 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from ethgraph.graph.compiled import Item, Result, map_ahead
+
+_generator_lock = threading.RLock()
+
+
+@contextmanager
+def seeded(seed: int = 0) -> Iterator[None]:
+    """Build every network within this: layers draw their weights from a generator that threads share."""
+    with _generator_lock, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
 
 
 @contextmanager

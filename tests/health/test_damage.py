@@ -49,7 +49,7 @@ def spoil(home, part, harm, promote):
 
 
 @pytest.mark.parametrize("harm", [delete, empty, halve, overwrite])
-@pytest.mark.parametrize("part", ["state", "warehouse", "published", "model"])
+@pytest.mark.parametrize("part", ["state", "warehouse", "published", "landing", "model"])
 def test_damage_is_named_and_never_backed_up(filled, promote, tmp_path, part, harm):
     name = spoil(filled, part, harm, promote)
     (found,) = damage.in_full(filled)

@@ -66,7 +66,11 @@ class Deployment:
             "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(self.processes.logs),
             "AIRFLOW__API__HOST": "127.0.0.1",
             "AIRFLOW__API__PORT": str(self.ports["api-server"]),
-            **{name: value for name, value in os.environ.items() if name.endswith(("_NUM_THREADS", "PYTHONPATH"))},
+            **{
+                name: value
+                for name, value in os.environ.items()
+                if name.endswith(("_NUM_THREADS", "PYTHONPATH"))
+            },
         }
         for variable, value in self.services[name]["environment"].items():
             for inside, outside in self.outside.items():
