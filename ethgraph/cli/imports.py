@@ -20,28 +20,18 @@ if TYPE_CHECKING:
 def import_(paths: tuple[Path, ...], as_json: bool) -> None:
     """Add files of chain data, and load them.
 
-    Reads transactions, traces, receipts, blocks, contracts, balances and function signatures, as BigQuery,
-    ethereum-etl, cryo, Etherscan or AWS write them: CSV, JSON, Parquet or .xlsx, gzipped or not. A file is
-    known by its columns. Transactions need at least hash, from_address, to_address, value (in wei) and
-    block_timestamp. If any file is refused, none is imported.
+    Reads transactions, traces, logs, receipts, blocks, contracts, balances and signatures, as BigQuery,
+    ethereum-etl, cryo, Dune, Etherscan, Blockscout, AWS or a node write them: CSV, JSON, Parquet or .xlsx,
+    gzipped or not. A file is known by its columns. Transactions need at least hash, from_address, to_address,
+    value (in wei) and block_timestamp. If any file is refused, none is imported.
     """
     from ethgraph.pipeline import chain_files
+    from ethgraph.sources.landing import catalog
 
     home = Home.find()
     intake = chain_files.import_files(home, paths, load=False)
-    waiting = chain_files.waiting(home)
-    if as_json:
-        added, known = ([_flat(item) for item in items] for items in (intake.added, intake.known))
-        print_json(
-            {
-                "added": added,
-                "known": known,
-                "empty": intake.empty,
-                "skipped": intake.skipped,
-                "waiting": waiting,
-            }
-        )
-    else:
+    waiting, notes = catalog.waiting(home), list(intake.notes)
+    if not as_json:
         for line in intake.skipped:
             say(f"Skipped: {line}")
         for path in intake.empty:
@@ -52,7 +42,18 @@ def import_(paths: tuple[Path, ...], as_json: bool) -> None:
             say(f"Import {item.id}: {item.path}: {_summary(item)}")
         for line in waiting:
             say(f"Waiting: {line}")
-    chain_files.load_imported(home)
+    try:
+        notes += chain_files.advice(home, chain_files.load_imported(home))
+    finally:  # the files are imported, even if a period then fails to load
+        if as_json:
+            listed = {name: list(map(_flat, getattr(intake, name))) for name in ("added", "known")}
+            print_json(
+                listed
+                | {"empty": intake.empty, "skipped": intake.skipped, "waiting": waiting, "notes": notes}
+            )
+        else:
+            for line in notes:
+                say(f"Note: {line}")
 
 
 @click.group("imports", invoke_without_command=True)
@@ -62,7 +63,7 @@ def list_imports(context: click.Context, as_json: bool) -> None:
     """List the imported chain files and label files."""
     if context.invoked_subcommand:
         return
-    from ethgraph.pipeline import chain_files
+    from ethgraph.sources.landing import catalog
 
     home = Home.find()
     items = _everything(home)
@@ -83,7 +84,7 @@ def list_imports(context: click.Context, as_json: bool) -> None:
                 for item in items
             ],
         )
-        for line in chain_files.waiting(home):
+        for line in catalog.waiting(home):
             say(f"Waiting: {line}")
 
 

@@ -1,15 +1,20 @@
-"""Importing a user's chain files, and withdrawing them. `status` imports this, so DuckDB comes in late."""
+"""Importing a user's chain files, and withdrawing them. Listing them needs no DuckDB, so it comes in late."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ethgraph import state
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
+from ethgraph.periods import Period
+from ethgraph.pipeline.setup import HOURLY_HORIZON
 from ethgraph.sources.landing import catalog
 from ethgraph.sources.landing.catalog import Import
-from ethgraph.sources.landing.catalog import waiting as waiting
+from ethgraph.state import ledger
+from ethgraph.state.ledger import Load
+from ethgraph.warehouse.window import THIN_SHARE, thin_periods
 
 if TYPE_CHECKING:
     from ethgraph.sources.landing.intake import Intake
@@ -45,16 +50,45 @@ def remove(home: Home, ids: Sequence[str]) -> None:
     load_imported(home)
 
 
-def load_imported(home: Home) -> None:
-    """Brings the warehouse level with landing."""
+def load_imported(home: Home) -> list[Period]:
+    """Brings the warehouse level with landing. Returns the periods that it touched."""
     from ethgraph.pipeline.ingest import ingest
     from ethgraph.sources.landing import copies
 
     settle(home)
-    if catalog.is_source(home):
-        # A removal must wait, or a load that began before it could end after it.
-        with copies.changing(home):
-            ingest(home)
+    if not catalog.is_source(home):
+        return []
+    # A removal must wait, or a load that began before it could end after it.
+    with copies.changing(home):
+        return ingest(home)
+
+
+def advice(home: Home, touched: Sequence[Period]) -> list[str]:
+    """What a user should know about the periods that an import has just loaded."""
+    loads, lines = ledger.loads(home), []
+    thin = thin_periods(loads)
+    if new := sorted(thin.intersection(touched)):
+        named = f"{new[0]} is" if len(new) == 1 else f"{len(new):,} periods from {new[0]} to {new[-1]} are"
+        lines.append(
+            f"{named} thin, with under {THIN_SHARE:.0%} of a usual period's transactions. Those rows count "
+            "in every table, but do not move the window, the forecasts' start or the training's cuts"
+        )
+    full = [load for period, load in loads.items() if period not in thin]
+    needed = 2 * home.settings.forecast.horizon + 1
+    if touched and home.settings.period == "day" and len(full) < needed and _fill_hours(home, full):
+        lines.append(
+            f"the forecaster needs {needed} days in a row, and this home has {len(full)}. With "
+            f"`ethgraph period hour` it needs only {2 * HOURLY_HORIZON + 1} hours"
+        )
+    return lines
+
+
+def _fill_hours(home: Home, days: Sequence[Load]) -> bool:
+    """Whether these days span as many hours as a forecaster needs, and have a transaction for each."""
+    readings = [item.reading for item in imported(home) if item.kind == "transactions"]
+    times = [time for reading in readings for time in (reading.first_time, reading.last_time) if time]
+    hours = (max(times) - min(times)) // timedelta(hours=1) + 1 if times else 0
+    return 2 * HOURLY_HORIZON < min(hours, 24 * len(days)) <= sum(day.transactions for day in days)
 
 
 def settle(home: Home) -> None:

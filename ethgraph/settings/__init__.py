@@ -28,7 +28,7 @@ class Settings(Section):
     chain: Literal[tuple(CHAINS)] = ETHEREUM.key  # type: ignore[valid-type]
     """The chain that the home holds, for good: ethereum, base, optimism or arbitrum."""
     period: Literal["day", "hour"] = "day"
-    """The unit of loading, in UTC: day or hour. It cannot change once a period is loaded."""
+    """The unit of loading, in UTC: day or hour. In a files home, `ethgraph period` changes it."""
     memory_gb: float = Field(default=4, ge=0.25)
     """What DuckDB may hold in memory. Larger work spills to the home's disk."""
     artifacts: str | None = None

@@ -75,6 +75,12 @@ CREATE TEMP MACRO is_possible(wei) AS wei < too_much();
 CREATE TEMP MACRO capped_wei(digits) AS
     coalesce(try_cast(digits AS DECIMAL(38, 0)), if(digits IS NULL, NULL, too_much()));
 CREATE TEMP MACRO checked_wei(x) AS if(x >= 0 AND x = trunc(x), try_cast(x AS DECIMAL(38, 0)), NULL);
+-- By way of the shortest text, so that 1e23 stays a round number. A fraction that is only rounding goes.
+CREATE TEMP MACRO nearest_wei(x) AS
+    CASE
+        WHEN x = 0 THEN 0
+        WHEN isfinite(x) AND x > 0 AND abs(x - round(x)) <= x * 1e-14 THEN capped_wei(round(x)::VARCHAR)
+    END;
 CREATE TEMP MACRO read_wei(x) AS capped_wei(whole_number(x));
 
 -- A spreadsheet shows up to 11 digits without an exponent. A float printed in full is exact up to 2^53.

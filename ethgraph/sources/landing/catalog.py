@@ -11,7 +11,7 @@ from pathlib import Path
 from ethgraph import state
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.periods import EPOCH, Period, now, parse_time
+from ethgraph.periods import EPOCH, LENGTHS, Period, now, parse_time
 from ethgraph.resources import sql
 
 FACTS = ("balances", "contracts", "signatures")
@@ -159,8 +159,10 @@ def by_digest(db: sqlite3.Connection) -> defaultdict[str, list[Import]]:
 
 def pieces(db: sqlite3.Connection, import_id: str | None = None) -> list[Piece]:
     """Oldest import first."""
-    query = f"SELECT {_PIECE} FROM import_pieces WHERE import_id = coalesce(?, import_id) ORDER BY import_id"
-    return [Piece(*row) for row in db.execute(query, [import_id and int(import_id)])]
+    query = f"SELECT {_PIECE} FROM import_pieces"
+    if import_id:
+        return [Piece(*row) for row in db.execute(f"{query} WHERE import_id = ?", [import_id])]
+    return [Piece(*row) for row in db.execute(f"{query} ORDER BY import_id")]
 
 
 def periods(db: sqlite3.Connection, length: timedelta) -> list[Period]:
@@ -202,11 +204,11 @@ def add(db: sqlite3.Connection, cleaned: Cleaned, period: str) -> str:
         "INSERT INTO imports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [*names, reading.rows, reading.senders, wei, reading.exact, *times],
     ).lastrowid
-    add_pieces(db, str(import_id), cleaned.found.pieces)
+    _add_pieces(db, str(import_id), cleaned.found.pieces)
     return str(import_id)
 
 
-def add_pieces(db: sqlite3.Connection, import_id: str, added: Sequence[Piece]) -> None:
+def _add_pieces(db: sqlite3.Connection, import_id: str, added: Sequence[Piece]) -> None:
     db.executemany(
         f"INSERT INTO import_pieces (import_id, {_PIECE}) VALUES (?{', ?' * len(fields(Piece))})",
         [(import_id, *astuple(piece)) for piece in added],
@@ -214,11 +216,11 @@ def add_pieces(db: sqlite3.Connection, import_id: str, added: Sequence[Piece]) -
 
 
 def drop(db: sqlite3.Connection, import_id: str) -> None:
-    drop_pieces(db, import_id)
+    _drop_pieces(db, import_id)
     db.execute("DELETE FROM imports WHERE id = ?", [import_id])
 
 
-def drop_pieces(db: sqlite3.Connection, import_id: str) -> None:
+def _drop_pieces(db: sqlite3.Connection, import_id: str) -> None:
     """The next sweep deletes their folder."""
     db.execute("INSERT OR IGNORE INTO import_discards SELECT folder FROM imports WHERE id = ?", [import_id])
     for table in ("import_links", "import_moves", "import_pieces"):
@@ -228,13 +230,25 @@ def drop_pieces(db: sqlite3.Connection, import_id: str) -> None:
         )
 
 
+def replace_copy(db: sqlite3.Connection, import_id: str, found: Survey, period: str) -> None:
+    _drop_pieces(db, import_id)
+    db.execute("UPDATE imports SET folder = ?, period = ? WHERE id = ?", [found.name, period, import_id])
+    _add_pieces(db, import_id, found.pieces)
+
+
+def of_other_period(db: sqlite3.Connection, home: Home) -> dict[str, int]:
+    """The folders, with their imports' ids, that are cut by another period than the home's."""
+    query = "SELECT folder, id FROM imports WHERE period <> ? AND first_time IS NOT NULL"
+    return dict(db.execute(query, [home.settings.period]).fetchall())
+
+
 def refuse_other_period(db: sqlite3.Connection, home: Home) -> None:
-    for (period,) in db.execute(
-        "SELECT period FROM imports WHERE period <> ? AND first_time IS NOT NULL", [home.settings.period]
-    ):
+    if of_other_period(db, home):
+        period = home.settings.period
+        (was,) = LENGTHS.keys() - {period}
         raise EthgraphError(
-            f'period is now "{home.settings.period}", but files were imported with "{period}"; '
-            f"run `ethgraph period {home.settings.period}`, or set it back in {home.settings_file}"
+            f'period is now "{period}", but files were imported with "{was}"; '
+            f"run `ethgraph period {period}`, or set it back in {home.settings_file}"
         )
 
 

@@ -135,6 +135,8 @@ def read(field: str, column: str, type_: str) -> str:
     macro = FIELDS[field].macro
     if type_ in _INTEGERS | {"decimal"} and macro in _CHECKS:
         return f"{_CHECKS[macro]}({column})"
+    if type_ in {"double", "float"} and macro == "read_wei":
+        return f"nearest_wei({column})"
     if type_ == "list" and macro == "read_topics":
         return f"{column}::VARCHAR[]"
     if type_.startswith(("timestamp", "date")) and macro == "read_time":

@@ -4,6 +4,7 @@ import pytest
 from ethgraph.errors import EthgraphError
 from ethgraph.pipeline import chain_files
 from ethgraph.pipeline.publishing import publish
+from ethgraph.sources.landing import catalog
 from tests.chain import address
 from tests.sources.landing import exports
 from tests.sources.landing.exports import (
@@ -28,7 +29,7 @@ def test_every_layout_gives_the_same_counts(home, tmp_path, tool, monkeypatch):
     chain_files.import_files(home, [exported(tmp_path, tool, TRANSACTIONS, TRACES)])
     assert counted(home) == COUNTS
     assert loaded(home, "exact") == {"2024-10-19": True, "2024-10-20": True}
-    assert chain_files.waiting(home) == []
+    assert catalog.waiting(home) == []
 
 
 def test_aws_wei_are_doubles_and_marked_inexact(home, tmp_path):

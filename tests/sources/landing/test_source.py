@@ -5,6 +5,7 @@ import pytest
 from ethgraph.home import Home
 from ethgraph.pipeline import chain_files
 from ethgraph.pipeline.setup import init
+from ethgraph.sources.landing import catalog
 from tests.chain import address
 from tests.sources.landing.exports import (
     BIG,
@@ -150,19 +151,19 @@ def test_rows_without_a_time_wait_for_their_blocks(home, order):
     undated = without([transaction(1, value=1), transaction(2, value=2, slot=7200)], "block_timestamp")
     ids = [imported(home, rows).added[0].id for rows in [undated, [block(0, 1)]][::order]][::order]
     assert counted(home) == {SHOP: (1, 0, 1)}
-    (line,) = chain_files.waiting(home)
+    (line,) = catalog.waiting(home)
     assert line.startswith("transactions wait for blocks") and ": 1 in " in line
     chain_files.remove(home, ids[1:])
     assert counted(home) == {} and loaded(home, "transactions") == {}
-    assert ": 2 in " in chain_files.waiting(home)[0]
+    assert ": 2 in " in catalog.waiting(home)[0]
 
 
 def test_receipts_wait_for_their_transactions(home):
     imported(home, [{"transaction_hash": hash_of(1), "block_number": 20_995_892, "status": 0}])
-    assert chain_files.waiting(home)[0].startswith("receipts wait for their transactions: 1 in ")
+    assert catalog.waiting(home)[0].startswith("receipts wait for their transactions: 1 in ")
     imported(home, without([transaction(1, value=5)], "block_number"))
     assert counted(home) == {SHOP: (1, 1, 0)}
-    assert chain_files.waiting(home) == []
+    assert catalog.waiting(home) == []
 
 
 def whole_hour(*missing):
