@@ -20,6 +20,7 @@ COMMANDS = {
     "init": "setup.init",
     "import": "imports.import_",
     "imports": "imports.list_imports",
+    "period": "setup.period",
     "ingest": "ingest.ingest",
     "labels": "labels.commands",
     "train": "models.train",
