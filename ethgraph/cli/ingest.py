@@ -18,20 +18,27 @@ if TYPE_CHECKING:
 @click.option("--to", "end", metavar="TIME", help="The end of the range, which is not included.")
 @click.option("--dry-run", is_flag=True, help="Show what would be loaded and its price. Free.")
 @click.option("--force", is_flag=True, help="Load periods again that are loaded.")
+@click.option(
+    "--allow-incomplete", is_flag=True, help="Load days that the source never completes, marked so."
+)
 @json_option
-def ingest(start: str | None, end: str | None, dry_run: bool, force: bool, as_json: bool) -> None:
+def ingest(
+    start: str | None, end: str | None, dry_run: bool, force: bool, allow_incomplete: bool, as_json: bool
+) -> None:
     """Load missing periods, and replace those that changed."""
     from ethgraph.pipeline import ingest as stage
     from ethgraph.pipeline.ingest.budget import quote
     from ethgraph.pipeline.ingest.plan import periods_between
 
     home, ranged = Home.find(), start is not None or end is not None
+    if allow_incomplete and not (start and end):
+        raise click.UsageError("--allow-incomplete needs the days to be named, with --from and --to")
     bounds = [None if text is None else parse_time(text) for text in (start, end)]
     periods = periods_between(home, *bounds) if ranged else None
     if dry_run:
         (print_json if as_json else _print_quote)(quote(home, periods, force=force))
         return
-    report = stage.attempt(home, periods, force=force)
+    report = stage.attempt(home, periods, force=force, incomplete=allow_incomplete)
     if as_json:
         faults = [{"period": period, "cause": str(fault)} for period, fault in report.faults.items()]
         print_json(vars(report) | {"faults": faults})

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, time
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.periods import Period
+from ethgraph.periods import Period, utc
 from ethgraph.state.ledger import Load
 from ethgraph.warehouse.staged import Extract
 
@@ -22,7 +23,7 @@ class SourceError(EthgraphError):
 
 class Source(Protocol):
     def expected(self) -> list[Period]:
-        """The periods that a whole home holds now, in the order to load them. Free, and quick."""
+        """The periods that a whole home holds now, in the order that `ingest` loads them. Free, and quick."""
 
     def unsettled(self, loads: Mapping[Period, Load]) -> list[Period]:
         """The loaded periods whose version is worth asking for again."""
@@ -71,6 +72,16 @@ class Price:
     period: Period
     check_bytes: int
     load_bytes: int
+    logs_check_bytes: int = 0
+    logs_bytes: int = 0
+
+    @property
+    def checks(self) -> tuple[int, int]:
+        return self.check_bytes, self.logs_check_bytes
+
+    @property
+    def total(self) -> int:
+        return sum(self.checks) + self.load_bytes + self.logs_bytes
 
 
 @dataclass(frozen=True)
@@ -105,6 +116,14 @@ class Metered(Source, Protocol):
 
     def refresh_balances(self) -> bool:
         """Reads the balances, if they are wanted and due."""
+
+
+def first_time(home: Home) -> datetime | None:
+    """`source.start`, which may be written as a day or as a time."""
+    start = home.settings.source.start
+    if start is None:
+        return None
+    return utc(start if isinstance(start, datetime) else datetime.combine(start, time()))
 
 
 _MODULES = {"files": "landing", "bigquery": "bigquery", "aws": "parquet.aws", "simulator": "simulator"}

@@ -12,7 +12,7 @@ from ethgraph.errors import BudgetError
 from ethgraph.home import Home
 from ethgraph.periods import now, utc
 
-Purpose = Literal["period", "check", "balances", "feed"]
+Purpose = Literal["period", "logs", "check", "balances", "feed"]
 
 GB = 10**9
 USD_PER_TIB = 6.25
@@ -63,7 +63,8 @@ def gb(size: float) -> str:
 
 
 def described(purpose: Purpose, subject: str) -> str:
-    words = {"period": "the scan of", "check": "the check of", "balances": "the balances", "feed": "the feed"}
+    words = {"period": "the scan of", "logs": "the scan of the logs of"}
+    words |= {"check": "the check of", "balances": "the balances", "feed": "the feed"}
     return f"{words[purpose]} {subject}".strip()
 
 

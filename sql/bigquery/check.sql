@@ -2,7 +2,25 @@
 -- side show that none is missing at the ends. Only narrow columns of the large tables are read.
 --
 -- DuckDB runs this too, through sqlglot, for the aws source.
-WITH counted AS (
+WITH numbered AS (
+    SELECT `timestamp` AS mined, COALESCE(MIN(IF(transaction_count > 0, number, NULL)), MIN(number)) AS number
+    FROM `{dataset}.blocks`
+    WHERE `timestamp` >= @period_start AND `timestamp` < @period_end
+    GROUP BY 1
+),
+
+-- Traces are told to their block by their time, which is billed anyway. A reward belongs to no transaction.
+traced_seconds AS (
+    SELECT
+        block_timestamp AS mined,
+        COUNT(IF(COALESCE(trace_address, '') = '', transaction_index, NULL)) AS traced,
+        COUNT(NULLIF(trace_address, '')) AS internal
+    FROM `{dataset}.traces`
+    WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
+    GROUP BY 1
+),
+
+counted AS (
     SELECT
         number, `timestamp` AS mined_at, `hash` AS block_hash, transaction_count AS declared,
         1 AS copies, 0 AS transactions, 0 AS traced, 0 AS internal, 0 AS contracts
@@ -17,13 +35,9 @@ WITH counted AS (
 
     UNION ALL
 
-    -- A reward belongs to no transaction.
-    SELECT
-        block_number, NULL, NULL, NULL, 0, 0,
-        IF(COALESCE(trace_address, '') = '' AND transaction_index IS NOT NULL, 1, 0),
-        IF(trace_address <> '', 1, 0), 0
-    FROM `{dataset}.traces`
-    WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
+    SELECT number, NULL, NULL, NULL, 0, 0, traced, internal, 0
+    FROM traced_seconds
+    JOIN numbered ON traced_seconds.mined = numbered.mined
 
     UNION ALL
 

@@ -3,6 +3,7 @@
 -- BigQuery bills every column that a query names, even in a branch that is never taken, so an opt-in
 -- column is left out of the text rather than switched by a parameter. A transaction is known by its
 -- place in the chain: a hash would be billed at 68 bytes for each trace, and the place at 16.
+-- Repeats are removed, at no charge, since a day that is loaded incomplete may have them.
 WITH period_transactions AS (
     SELECT
         block_number * 1048576 + transaction_index AS transaction_key,
@@ -11,6 +12,7 @@ WITH period_transactions AS (
         0 AS origin
     FROM `{dataset}.transactions`
     WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY block_number, transaction_index) = 1
 ),
 
 period_traces AS (
@@ -20,6 +22,7 @@ period_traces AS (
         call_type, gas_used, trace_address, status, NULLIF(error, '') AS error, block_timestamp
     FROM `{dataset}.traces`
     WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
+    QUALIFY ROW_NUMBER() OVER (PARTITION BY block_number, transaction_index, COALESCE(trace_address, '')) = 1
 ),
 
 period_contracts AS (
@@ -28,8 +31,11 @@ period_contracts AS (
     WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
 )
 
--- internal_traces shows that the scan saw what the check counted. Its columns are billed anyway.
-SELECT *, (SELECT COUNT(*) FROM period_traces WHERE trace_address <> '') AS internal_traces
+-- rows_seen shows that the scan saw what the check counted. Its columns are billed anyway.
+SELECT *, (
+    SELECT COUNT(*) FROM `{dataset}.traces`
+    WHERE block_timestamp >= @period_start AND block_timestamp < @period_end AND trace_address <> ''
+) AS rows_seen
 FROM (
-{calls}
+{shared}
 )

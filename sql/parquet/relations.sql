@@ -1,9 +1,22 @@
--- The relations of extract/calls.sql. `key_of` joins a trace to its transaction.
+-- The relations that sql/extract reads. `key_of` joins a row to its transaction, and traces_known is
+-- traces_matched with the failures that each trace inherits.
+CREATE OR REPLACE TEMP MACRO wei_of(value, failed, hash, block, position) AS
+    CASE
+        WHEN is_possible(value) OR value IS NULL THEN value
+        -- A call can ask for more ether than there is, and fail for it.
+        WHEN failed THEN 0
+        ELSE error(
+            'transaction ' || coalesce(hash, position || ' of block ' || block)
+            || ' has a call that succeeded with a value of more ether than there is'
+        )
+    END;
+
 CREATE OR REPLACE TEMP VIEW period_transactions AS
 SELECT
-    key_of(hash, block_number, transaction_index) AS transaction_key,
-    from_address, to_address, value, lower(substr(input, 1, 10)) AS input, gas, gas_price, nonce,
-    transaction_index, receipt_gas_used,
+    key_of(hash, block_number, transaction_index) AS transaction_key, from_address, to_address,
+    wei_of(value, receipt_status = 0, hash, block_number, transaction_index) AS value,
+    lower(substr(input, 1, 10)) AS input, gas, gas_price, nonce, transaction_index, transaction_type,
+    receipt_gas_used,
     CASE
         WHEN to_address <> '' THEN NULL
         WHEN receipt_contract_address <> '' THEN receipt_contract_address
@@ -15,11 +28,11 @@ FROM transactions;
 
 CREATE OR REPLACE TEMP VIEW period_traces AS
 SELECT
-    key_of(transaction_hash, block_number, transaction_index) AS transaction_key,
-    from_address, to_address, value, lower(substr(input, 1, 10)) AS input, trace_type,
-    nullif(call_type, '') AS call_type, gas_used, trace_address, status, nullif(error, '') AS error,
-    block_timestamp
-FROM traces;
+    transaction_key, from_address, to_address,
+    wei_of(value, status = 0, transaction_hash, block_number, transaction_index) AS value,
+    lower(substr(input, 1, 10)) AS input, trace_type, nullif(call_type, '') AS call_type, gas_used,
+    trace_address, status, NULL::VARCHAR AS error, block_timestamp
+FROM traces_known;
 
 CREATE OR REPLACE TEMP VIEW period_contracts AS
 SELECT address, lower(substr(bytecode, 1, 10)) AS bytecode, function_sighashes, block_timestamp

@@ -1,5 +1,5 @@
 -- The first reason, if any, why these rows would be miscounted as they are. `suspects` holds the hashes
--- that inplace/row_hashes.sql gives twice.
+-- that parquet/row_hashes.sql gives twice.
 SELECT CASE
     WHEN EXISTS (FROM period_transactions WHERE transaction_key IS NULL)
         THEN 'a transaction with neither a hash nor a place in its block'

@@ -29,6 +29,28 @@ def test_a_range_holds_the_chains_finished_periods_newest_first(tmp_path, start,
     assert list(map(str, periods)) == expected
 
 
+def test_a_range_before_the_chain_began_is_refused(tmp_path):
+    with pytest.raises(EthgraphError, match="Ethereum began on 2015-07-30"):
+        periods_between(home_with(tmp_path, "simulator"), parse_time("2010-01-01"), parse_time("2010-01-02"))
+
+
+@pytest.mark.parametrize("kind", ["bigquery", "aws"])
+def test_a_remote_source_refuses_another_chain_and_says_what_to_do(tmp_path, kind):
+    with pytest.raises(EthgraphError, match="import"):
+        home_with(tmp_path, kind, chain="base")
+
+
+def test_a_period_of_the_future_is_no_gap(tmp_path):
+    home = home_with(tmp_path, "simulator")
+    assert not ingest.is_ready(home, day(-400))
+    assert not attempts.of_periods(home)
+
+
+def test_a_new_home_fills_its_newest_gaps_first_and_leaves_no_hole(tmp_path):
+    home = home_with(tmp_path, "simulator", simulator={"transactions": 10, "dapps": 9})
+    assert ingest.catch_up(home, besides=day(1), gaps=2) == [day(2), day(3)]
+
+
 def test_one_periods_failure_does_not_hold_up_the_others_and_the_next_run_loads_it(tmp_path, monkeypatch):
     home = home_with(tmp_path, "simulator", source={"start": day(2).start}, simulator={"transactions": 50})
     source = type(ingest.open_source(home))

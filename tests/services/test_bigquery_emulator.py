@@ -62,7 +62,7 @@ def test_the_hook_and_the_emulator_give_the_tables_of_the_files_source(bqemulato
     home = home_with(
         tmp_path,
         "bigquery",
-        source={"trace_input": True, "bytecode": True},
+        source=dict.fromkeys(("logs", "log_data", "trace_input", "bytecode"), True),
         bigquery={"dataset": dataset, "connection": "chain"},
     )
     airflow(home, [["dags", "test", "ethgraph_ingest", str(period)] for period in days.periods])
@@ -75,8 +75,12 @@ def test_the_hook_and_the_emulator_give_the_tables_of_the_files_source(bqemulato
     (normal,), (internal,) = rows(home, totals, "normal"), rows(home, totals, "internal")
     assert min(*normal, *internal) > 0
     if days.name == "real":
-        assert normal == (558, 17, 857477467604271882305)
-        assert (internal[0], internal[2]) == (2171, 42208853684585590006886)
+        assert normal == (43_775, 1_230, 85355077765446270482389)
+        assert (internal[0], internal[2]) == (105_932, 24894224730755147165806)
+        assert rows(home, "SELECT logs FROM loads") == [(70_664,)]
+        usdt = "0xdac17f958d2ee523a2206206994597c13d831ec7"
+        moved = rows(home, "SELECT transfers, amount FROM token_activity WHERE address = ?", usdt)
+        assert moved == [(3_613, 116894153662969)]
 
 
 def test_the_command_reads_balances_without_airflow(bqemulator, cli, tmp_path):

@@ -39,7 +39,7 @@ def fill(s3, files):
 
 def test_aws_gives_the_counts_of_local_files_and_their_wei_to_a_doubles_precision(s3, days, tmp_path):
     fill(s3, aws_files(days.tables))
-    home = home_with(tmp_path, "aws", source={"trace_input": True, "bytecode": True})
+    home = home_with(tmp_path, "aws", source={"logs": True, "trace_input": True, "bytecode": True})
     assert ingest(home, days.periods) == days.periods
     publish(home)
     ignored = ("complete", "exact", *WEI)
@@ -107,8 +107,8 @@ def bucket(request):
 
 def test_an_export_in_a_bucket_gives_the_tables_of_local_files(bucket, days, tmp_path):
     fs, root = buckets.filesystem(f"{bucket}/{days.name}")
-    for name in ("transactions", "traces", "contracts"):
-        pq.write_table(days.tables[name], file := io.BytesIO(), row_group_size=500)
+    for name in ("transactions", "traces", "logs", "contracts"):
+        pq.write_table(days.tables[name], file := io.BytesIO(), row_group_size=20_000)
         with fs.open_output_stream(f"{root}/{name}/000000000000") as target:
             target.write(file.getvalue())
     home = home_with(tmp_path, "files", source={"location": f"{bucket}/{days.name}"})

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from ethgraph.labels import oli
 from ethgraph.resources import SQL
 from ethgraph.settings import Settings
 from ethgraph.sources.bigquery import queries
-from ethgraph.sources.bigquery.query import google_sql
 from tests.services.tools import python_tool
 from tests.standins.chain import BOOL, INT64, NUMERIC, SCHEMAS, STRING, TIMESTAMP
 from tests.standins.clock import day
@@ -32,17 +32,19 @@ TABLES = {
 
 
 def sent(query):
-    return query.text, {
-        name: "INT64" if isinstance(value, int) else "TIMESTAMP" for name, value in query.parameters.items()
-    }
+    types = {int: "INT64", str: "STRING", list: "ARRAY", tuple: "ARRAY"}
+    return query.text, {name: types.get(type(value), "TIMESTAMP") for name, value in query.parameters.items()}
 
 
 QUERIES = {
     "bigquery/period": sent(queries.calls(SETTINGS, day(1))),
     "bigquery/period with opt-ins": sent(queries.calls(SETTINGS, day(1), columns=queries.OPT_IN)),
+    "bigquery/logs": sent(queries.logs(SETTINGS, day(1))),
+    "bigquery/logs with opt-ins": sent(queries.logs(SETTINGS, day(1), columns=queries.OPT_IN)),
+    "bigquery/check_logs": sent(queries.check_logs(SETTINGS, day(1))),
     "bigquery/check": sent(queries.check(SETTINGS, day(1))),
     "bigquery/balances": sent(queries.balances(SETTINGS, day(1))),
-    "labels/oli": (google_sql("labels/oli", OLI), {"since": "TIMESTAMP", "attesters": "ARRAY"}),
+    "labels/oli": sent(oli.Pull("eip155:1", ["0x0"]).query(OLI)),
 }
 TEXT, PARAMETERS = QUERIES["bigquery/period"]
 SPOILED = {

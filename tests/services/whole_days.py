@@ -13,12 +13,11 @@ from ethgraph.periods import LENGTHS, Period
 from ethgraph.pipeline.publishing import publish
 from ethgraph.sources import simulator
 from tests.simulated import END
-from tests.standins.chain import SCHEMAS, conform
+from tests.standins.chain import SCHEMAS, TIMESTAMP, conform
 from tests.standins.homes import home_with
 from tests.tables import published_tables
 
-MAINNET_BLOCK = 21_935_000
-"""About where mainnet was on the simulated days; `import` refuses other chains."""
+FIRST_BLOCK, FIRST_SECOND = 21_000_000, 1_729_345_547
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def days(request, tmp_path_factory, cli):
     home = home_with(folder / "imported", "files")
     cli(home, "import", folder / "files")
     publish(home)
-    periods, blocks = _blocks(rows["transactions"])
+    periods, blocks = _blocks(rows["transactions"], set(rows["logs"]["block_number"].to_pylist()))
     tables = {
         name: conform(name, rows[name]) if name in rows else SCHEMAS[name].empty_table() for name in SCHEMAS
     }
@@ -54,14 +53,18 @@ def days(request, tmp_path_factory, cli):
 
 
 def _real(shared):
-    transactions, traces = (
-        pq.read_table(shared / "data" / "traced-blocks" / f"{name}.parquet")
-        for name in ("transactions", "traces")
-    )
-    places = transactions["transaction_index"].take(
-        pc.index_in(traces["transaction_hash"], transactions["hash"])
-    )
-    return {"transactions": transactions, "traces": traces.append_column("transaction_index", places)}
+    """`full-blocks`, whose blocks lie on 156 days, renumbered to follow one another on one."""
+    folder, tables = shared / "data" / "full-blocks", {}
+    numbers = pq.read_table(folder / "blocks.parquet")["number"].sort()
+    for name in ("transactions", "traces", "logs"):
+        table = pq.read_table(folder / f"{name}.parquet")
+        place = pc.index_in(table["block_number"], numbers).cast(pa.int64())
+        times = pc.add(pc.multiply(place, 12), FIRST_SECOND).cast(pa.timestamp("s", "UTC")).cast(TIMESTAMP)
+        table = table.drop_columns(["block_number", "block_timestamp"]).append_column(
+            "block_timestamp", times
+        )
+        tables[name] = table.append_column("block_number", pc.add(place, FIRST_BLOCK))
+    return tables
 
 
 def _simulated(folder):
@@ -69,15 +72,11 @@ def _simulated(folder):
     raw = [
         simulator.raw_period(home, period) for period in sorted(simulator.open_source(home).expected())[-2:]
     ]
-    shift, tables = raw[0].blocks["number"][0].as_py() - MAINNET_BLOCK, {}
-    for name in ("transactions", "traces", "contracts"):
-        table = pa.concat_tables(getattr(day, name) for day in raw)
-        numbers = pc.subtract(table["block_number"], shift)
-        tables[name] = table.drop_columns("block_number").append_column("block_number", numbers)
-    return tables
+    names = ("transactions", "traces", "logs", "contracts")
+    return {name: pa.concat_tables(getattr(day, name) for day in raw) for name in names}
 
 
-def _blocks(transactions):
+def _blocks(transactions, emitting):
     """The blocks of the transactions, among empty ones that make their days whole."""
     counts = transactions.group_by(["block_number", "block_timestamp"]).aggregate([([], "count_all")])
     blocks = {number: (time, count) for number, time, count in (row.values() for row in counts.to_pylist())}
@@ -90,6 +89,7 @@ def _blocks(transactions):
         blocks.setdefault(number + 1, (day.end, 0))
     rows = [
         {"number": number, "timestamp": time, "transaction_count": count, "hash": f"0x{number:064x}"}
+        | {"logs_bloom": f"0x{number in emitting:0512x}"}
         for number, (time, count) in blocks.items()
     ]
     return sorted(set(days.values())), pa.Table.from_pylist(rows, SCHEMAS["blocks"])

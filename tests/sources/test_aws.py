@@ -1,14 +1,14 @@
 import io
-from datetime import timedelta
+import shutil
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
 from ethgraph.errors import EthgraphError, NotReadyError
-from ethgraph.periods import Period, parse_time
-from ethgraph.pipeline.ingest import ingest, is_ready
-from ethgraph.sources import completeness
+from ethgraph.home import Home
+from ethgraph.pipeline.ingest import attempt, ingest, is_ready
 from ethgraph.state import ledger
 from ethgraph.warehouse.writer import writer
 from tests.standins import chain
@@ -19,6 +19,7 @@ from tests.test_storage import folder_of
 
 pytestmark = pytest.mark.usefixtures("clock")
 
+TODAY = (pc.field("block_timestamp") >= day(1).start) & (pc.field("block_timestamp") < day(1).end)
 FILES = aws_files(chain.chain([day(1), day(2)]))
 
 
@@ -75,24 +76,74 @@ def test_a_cut_file_or_a_missing_column_is_named_and_loads_nothing(home, bucket)
     assert not ledger.loads(home)
 
 
-def blocks(period, *seconds, copies=1):
-    rows = [
-        completeness.Block(
-            number, period.start + timedelta(seconds=second), "0x", 0, copies, 0, 0, 0, 0
-        )._asdict()
-        for number, second in enumerate(seconds, 500)
+def test_a_traces_failure_comes_from_its_error_and_its_ancestors_and_not_from_its_status(tmp_path):
+    tables = chain.chain([day(1)])
+    (first,) = tables["traces"].filter(TODAY & (pc.field("trace_address") == "1")).to_pylist()
+    ghost = chain.made(day(9))
+    more = [
+        # The plain transfer before the swap. Being later in the file, these lend the swap's calls a status.
+        {"transaction_index": 0, "trace_address": "0", "error": "Insufficient balance", "value": 2.0**256},
+        {"transaction_index": 0, "trace_address": "1", "error": "Reverted"},
+        {"transaction_index": 0, "trace_address": "1,0", "trace_type": "create", "to_address": ghost},
+        {"transaction_index": 0, "trace_address": "10", "value": 40},
     ]
-    return pa.Table.from_pylist(rows)
+    traces = (
+        tables["traces"]
+        .drop_columns("value")
+        .append_column("value", tables["traces"]["value"].cast(pa.float64()))
+    )
+    rows = [first | {"call_type": "call", "value": 9} | row for row in more]
+    files = aws_files(
+        tables | {"traces": pa.concat_tables([traces, pa.Table.from_pylist(rows, traces.schema)])}
+    )
+    bucket = folder_of(tmp_path / "eth", files)
+    written = pq.read_table(bucket / "traces" / f"date={day(1)}", partitioning=None).to_pylist()
+    assert {(row["trace_address"], row["status"]) for row in written if row["error"] == "None"} >= {
+        ("0", 0),
+        ("1,0", 1),
+        ("None", 1),
+    }
+    # The same files, as a user's own copy, give the same.
+    for kind in ("aws", "files"):
+        home = home_with(tmp_path / kind, kind, source={"location": str(bucket)})
+        ingest(home, [day(1)])
+        with writer(home) as db:
+            totals = "SELECT sum(tx_count), sum(failed_count), sum(value_wei) FROM pairs WHERE internal"
+            assert db.sql(totals).fetchall() == [(7, 4, 42)]
+            assert db.sql("SELECT count(*) FROM code").fetchall() == [(1,)]
 
 
-def test_since_the_merge_a_day_that_fills_its_first_and_last_slot_need_not_wait_for_the_next():
-    assert completeness.judge(day(1), blocks(day(1), 11, 86_399)).transactions == 0
-    before = Period(parse_time("2022-09-01"), timedelta(days=1))
-    for period, seconds in [(day(1), (11, 86_387)), (day(1), (23, 86_399)), (before, (11, 86_399))]:
-        with pytest.raises(NotReadyError, match="is missing"):
-            completeness.judge(period, blocks(period, *seconds))
+def test_a_day_is_whole_only_with_its_logs(home, bucket, monkeypatch):
+    monkeypatch.setenv("ETHGRAPH_SOURCE__LOGS", "true")
+    home = Home(home.root)
+    late = part(bucket, "logs", day(1)).rename(bucket / "late")
+    with pytest.raises(NotReadyError, match="has 1 of its first 3 logs"):
+        ingest(home, [day(1)])
+    assert not ledger.loads(home)
+    late.rename(part(bucket, "logs", day(1)))
+    assert ingest(home, [day(1)]) == [day(1)]
+    assert ingest(home, [day(1)]) == []
+    with writer(home) as db:
+        assert db.sql("SELECT transfers, amount FROM token_transfers").fetchall() == [(1, chain.AMOUNT)]
+        assert db.sql("SELECT sum(emitted), sum(caused) FROM events").fetchall() == [(3, 3)]
 
 
-def test_a_block_that_is_there_twice_is_not_counted_twice():
-    with pytest.raises(NotReadyError, match="block 500 is there 2 times"):
-        completeness.judge(day(1), blocks(day(1), 11, 86_399, copies=2))
+def test_logs_are_added_to_a_loaded_day_without_reading_its_traces(home, bucket, monkeypatch):
+    ingest(home, [day(1)])
+    assert ledger.loads(home)[day(1)].logs is None
+    monkeypatch.setenv("ETHGRAPH_SOURCE__LOGS", "true")
+    (bucket / "traces").rename(bucket / "gone")
+    assert ingest(Home(home.root), [day(1)]) == [day(1)]
+    assert ledger.loads(home)[day(1)].logs == chain.LOGS
+    (bucket / "gone").rename(bucket / "traces")
+    for setting in ("true", "false"):  # neither makes it look changed
+        monkeypatch.setenv("ETHGRAPH_SOURCE__LOGS", setting)
+        assert ingest(Home(home.root), [day(1)]) == []
+
+
+def test_a_day_with_a_file_twice_can_be_loaded_as_incomplete_and_counts_each_row_once(home, bucket):
+    for table in ("transactions", "traces"):
+        shutil.copy(part(bucket, table, day(1)), part(bucket, table, day(1), 7))
+    assert attempt(home, [day(1)], incomplete=True).loaded == [day(1)]
+    loaded = ledger.loads(home)[day(1)]
+    assert (loaded.transactions, loaded.traces, loaded.complete) == (4, 3, False)

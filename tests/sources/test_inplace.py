@@ -9,7 +9,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.sources import source
-from ethgraph.sources.parquet import index
+from ethgraph.sources.parquet import survey
 from ethgraph.sources.source import open_source
 from ethgraph.state import ledger
 from tests.standins import chain
@@ -67,8 +67,8 @@ def test_tables_are_known_by_their_columns_and_stray_files_are_skipped(home, exp
 def test_only_new_files_are_looked_at_and_only_their_periods_reload(home, export, monkeypatch):
     export(transactions=TABLES["transactions"])
     ingest(home)
-    looked, look = [], index._look
-    monkeypatch.setattr(index, "_look", lambda *given: looked.append(given[1].path) or look(*given))
+    looked, look = [], survey._look
+    monkeypatch.setattr(survey, "_look", lambda *given: looked.append(given[2].path) or look(*given))
     folder = export(traces=TABLES["traces"].filter(pc.field("block_timestamp") >= day(1).start))
     assert ingest(home) == [day(1)]
     assert looked == [str(folder / "traces.parquet")]
@@ -178,7 +178,7 @@ def test_a_page_that_is_damaged_is_named_and_loads_nothing(home, export):
 
 def test_a_creation_without_a_receipt_gets_the_address_of_its_sender_and_nonce(home, export):
     creation = {"from_address": "0x6ac7ea33f8831ea9dcc53393aaa88b25a785dbf0", "to_address": None, "nonce": 1}
-    row = creation | {"hash": "0x01", "value": 0, "block_timestamp": day(2).start}
+    row = creation | {"hash": chain.word(1), "value": 0, "block_timestamp": day(2).start}
     export(transactions=pa.Table.from_pylist([row]))
     assert [row["to_address"] for row in calls(home)[1]] == ["0x343c43a37d37dff08ae8c4a11544c718abb4fcf8"]
 
@@ -188,30 +188,33 @@ def test_a_creation_without_a_receipt_gets_the_address_of_its_sender_and_nonce(h
     [
         ({"again": TABLES["transactions"]}, "the same transaction twice"),
         ({"traces": pa.concat_tables([TABLES["traces"]] * 2)}, "two traces of a transaction"),
-        ({"traces": TABLES["traces"].drop_columns("status")}, r"traces\.parquet has no column status"),
+        (
+            {"traces": TABLES["traces"].drop_columns(["status", "error"])},
+            r"traces\.parquet has no column status",
+        ),
         (
             {"more": TABLES["transactions"].rename_columns({"from_address": "sender"})},
             "no column from_address",
         ),
         (
             {"transactions": changed(TABLES["transactions"], "value", [[1.5] * 12])},
-            "column value has a fraction",
+            r"transactions\.parquet, row 5, column value: '1\.5' is not a whole number of wei",
         ),
         (
             {"transactions": changed(TABLES["transactions"], "value", [["much"] * 12])},
-            r"transactions\.parquet: column value",
+            r"transactions\.parquet, row 5, column value: 'much'",
         ),
         (
             {"transactions": changed(TABLES["transactions"], "value", [[Decimal("1.5")] * 12])},
-            "column value has a fraction",
+            r"transactions\.parquet, row 5, column value: '1\.5' is not a whole number of wei",
         ),
         (
             {"traces": changed(TABLES["traces"], "trace_address", [[f"call {n}" for n in range(TRACES)]])},
             "not numbers between commas",
         ),
         (
-            {"more": changed(TABLES["transactions"], "block_timestamp", [[1_700_000_000_000] * 12])},
-            "write a timestamp, or seconds",
+            {"more": changed(TABLES["transactions"], "block_timestamp", [[170_000_000_000] * 12])},
+            r"more\.parquet, row 1: its block_timestamp, '170000000000', is not a time",
         ),
     ],
 )

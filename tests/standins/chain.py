@@ -44,6 +44,12 @@ SCHEMAS = {
         + _columns(NUMERIC, "value")
         + _IN_BLOCK
     ),
+    "logs": pa.schema(
+        _columns(STRING, "transaction_hash address data")
+        + _columns(INT64, "log_index transaction_index")
+        + _columns(pa.list_(STRING), "topics")
+        + _IN_BLOCK
+    ),
     "contracts": pa.schema(
         _columns(STRING, "address bytecode")
         + _columns(pa.list_(STRING), "function_sighashes")
@@ -56,8 +62,22 @@ SCHEMAS = {
 ALICE, BOB, POOL, TOKEN, MINER = (f"0x{digit * 40}" for digit in "abcde")
 WEI = 100 * 10**18 + 1
 """Past 2^64, and not a double."""
-TRANSACTIONS, INTERNAL = 4, 3
+TRANSACTIONS, INTERNAL, LOGS = 4, 3, 3
 """In each day."""
+TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
+SYNC = "0x1c411e9a96e071241c2f21f7726b17ae89e3cab4c78be50e062b03a9fffbbad1"
+AMOUNT = 5000
+
+
+def word(value):
+    return f"0x{int(value, 16) if isinstance(value, str) else value:064x}"
+
+
+_SWAP_LOGS = [
+    {"address": TOKEN, "topics": [TRANSFER, word(POOL), word(ALICE)], "data": word(AMOUNT)},
+    {"address": POOL, "topics": [SYNC], "data": word(1) + word(2)[2:]},
+    {"address": POOL, "topics": [], "data": "0x"},
+]
 
 
 def conform(name, table):
@@ -77,7 +97,8 @@ def made(period):
 
 
 def first_block(period):
-    return 3 * (period.start - EPOCH).days
+    """Mainnet was near these numbers in the last days before the test clock's first."""
+    return 22_070_000 + 3 * ((period.start - EPOCH).days - 20_165)
 
 
 def chain(periods):
@@ -106,6 +127,7 @@ def _day(rows, period):
         place = {"block_timestamp": time, "block_number": number, "block_hash": block_hash}
         rows["blocks"].append(
             {"number": number, "timestamp": time, "hash": block_hash, "transaction_count": len(transactions)}
+            | {"logs_bloom": "0x" + ("004" if hour == 1 else "").ljust(512, "0")}
         )
         rows["traces"].append(place | {"trace_type": "reward", "to_address": MINER, "value": 3, "status": 1})
         for index, (call, status, internal) in enumerate(transactions):
@@ -127,6 +149,9 @@ def _day(rows, period):
             rows["traces"].append(trace | top | {"error": None if status else "Reverted"})
             for position, step in enumerate(internal):
                 rows["traces"].append(trace | step | {"trace_address": str(position), "gas_used": 900})
+            for log_index, log in enumerate(_SWAP_LOGS if status and internal else []):
+                own = {"transaction_hash": hash_, "transaction_index": index, "log_index": log_index}
+                rows["logs"].append(place | own | log)
             if created:
                 code = {"address": created, "bytecode": "0x6080", "function_sighashes": ["0x70a08231"]}
                 rows["contracts"] += [place | code] * 2

@@ -5,15 +5,17 @@ scheduled run `catch_up`.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ethgraph.errors import BudgetError, EthgraphError, NotReadyError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
 from ethgraph.pipeline.ingest.budget import paying
 from ethgraph.pipeline.ingest.loading import Report, load_each, load_period
-from ethgraph.pipeline.ingest.plan import due, is_recent, scheduled
+from ethgraph.pipeline.ingest.plan import action_for, due, is_recent, scheduled
 from ethgraph.progress import log
-from ethgraph.sources.source import Metered, open_source
+from ethgraph.sources.daily import DailySource
+from ethgraph.sources.source import Metered, Source, open_source
 from ethgraph.state import attempts, ledger
 
 
@@ -27,9 +29,14 @@ def ingest(home: Home, periods: Sequence[Period] | None = None, *, force: bool =
     return report.loaded
 
 
-def attempt(home: Home, periods: Sequence[Period] | None = None, *, force: bool = False) -> Report:
-    """Like `ingest`, but reports failures instead of raising them."""
-    source = open_source(home)
+def attempt(
+    home: Home, periods: Sequence[Period] | None = None, *, force: bool = False, incomplete: bool = False
+) -> Report:
+    """Like `ingest`, but reports failures instead of raising them.
+
+    With `incomplete`, a day that BigQuery or AWS holds only part of is loaded as it is, and marked so.
+    """
+    source = _source(home, incomplete)
     return load_each(home, source, due(home, source, periods, force=force))
 
 
@@ -45,20 +52,23 @@ def conclude(home: Home, report: Report, *, ranged: bool) -> None:
         source.refresh_balances()
 
 
-def is_ready(home: Home, period: Period, *, force: bool = False, backfill: bool = False) -> bool:
+def is_ready(
+    home: Home, period: Period, *, force: bool = False, backfill: bool = False, incomplete: bool = False
+) -> bool:
     """Whether `load` can go ahead, for a sensor. While it cannot, `status` says why.
 
     A loaded period is ready at no cost unless forced. Paid checks grow rarer however often this is asked.
     """
-    if period in ledger.loads(home) and not force:
-        return True
-    source = paying(open_source(home), backfill or not is_recent(home, period))
+    source = paying(_source(home, incomplete), backfill or not is_recent(home, period))
+    action = action_for(source, ledger.loads(home).get(period), force=force)
     try:
-        if isinstance(source, Metered):
+        if action and isinstance(source, Metered):
             return source.poke(period)
-        source.version(period)
+        if action in ("load", "reload"):
+            source.version(period)
     except NotReadyError as reason:
-        attempts.record(home, "ingest", str(period), "waiting", str(reason))
+        if period.start <= now():  # a period of the future is no gap
+            attempts.record(home, "ingest", str(period), "waiting", str(reason))
         log.info("%s", reason)
         return False
     except EthgraphError:
@@ -67,22 +77,23 @@ def is_ready(home: Home, period: Period, *, force: bool = False, backfill: bool 
     return True
 
 
-def load(home: Home, period: Period, *, force: bool = False, backfill: bool = False) -> bool:
+def load(
+    home: Home, period: Period, *, force: bool = False, backfill: bool = False, incomplete: bool = False
+) -> bool:
     """Loads one period, and says whether anything changed. A loaded one costs nothing unless forced."""
-    if period in ledger.loads(home) and not force:
-        return False
-    source = paying(open_source(home), backfill or not is_recent(home, period))
-    return load_period(home, source, period, force=force)
+    source = paying(_source(home, incomplete), backfill or not is_recent(home, period))
+    action = action_for(source, ledger.loads(home).get(period), force=force)
+    return action is not None and load_period(home, source, period, action)
 
 
-def catch_up(home: Home, besides: Period | None = None) -> list[Period]:
-    """Rechecks the recent periods and fills `source.gaps_per_run` gaps. Returns what it touched.
+def catch_up(home: Home, besides: Period | None = None, *, gaps: int | None = None) -> list[Period]:
+    """Rechecks, and fills the newest `gaps`, or `source.gaps_per_run`. Returns what it touched.
 
     `besides` is the run's own period. A gap that must wait, for the source or for next month's budget, is no
     failure: `status` shows it, and a later run takes it up.
     """
     source = open_source(home)
-    work = scheduled(home, source, besides)
+    work = scheduled(home, source, besides, home.settings.source.gaps_per_run if gaps is None else gaps)
     report = load_each(home, source, work)
     backfills = {item.period for item in work if item.backfill}
     report.check(
@@ -93,3 +104,8 @@ def catch_up(home: Home, besides: Period | None = None) -> list[Period]:
     if isinstance(source, Metered):
         source.refresh_balances()
     return report.loaded
+
+
+def _source(home: Home, incomplete: bool) -> Source:
+    source = open_source(home)
+    return replace(source, incomplete=True) if incomplete and isinstance(source, DailySource) else source

@@ -8,11 +8,9 @@ from typing import Literal
 from ethgraph.errors import BudgetError, EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
-from ethgraph.pipeline.ingest.plan import Due, due
-from ethgraph.sources.source import Metered, OptIn, Source, open_source
-from ethgraph.state import ledger, spend
-
-Action = Literal["load", "reload", "recheck"]
+from ethgraph.pipeline.ingest.plan import Action, Due, due
+from ethgraph.sources.source import Metered, OptIn, Price, Source, open_source
+from ethgraph.state import spend
 
 
 @dataclass(frozen=True)
@@ -36,25 +34,20 @@ class Quote:
 
 
 def quote(home: Home, periods: Sequence[Period] | None = None, *, force: bool = False) -> Quote:
-    source, loads = open_source(home), ledger.loads(home)
+    source = open_source(home)
     work = due(home, source, periods, force=force)
-
-    def action(item: Due) -> Action:
-        return "recheck" if item.recheck else "reload" if item.period in loads else "load"
-
     if not isinstance(source, Metered):
-        return Quote([Line(item.period, action(item)) for item in work])
+        return Quote([Line(item.period, item.action) for item in work])
     month, need = spend.this_month(home), source.scheduled_need()
     lines, left = [], month.left
     for item, price in zip(work, source.prices([item.period for item in work]), strict=True):
-        load_bytes = 0 if item.recheck else price.load_bytes
-        size = price.check_bytes + load_bytes
-        if max(price.check_bytes, load_bytes) > home.settings.bigquery.max_gb_per_query * spend.GB:
-            lines.append(Line(item.period, action(item), size, "over the cap"))
+        size = sum(queries := _queries(item, price))
+        if max(queries) > home.settings.bigquery.max_gb_per_query * spend.GB:
+            lines.append(Line(item.period, item.action, size, "over the cap"))
             continue
         left -= size
         fits = left >= (need if item.backfill else 0)
-        lines.append(Line(item.period, action(item), size, None if fits else "over the budget"))
+        lines.append(Line(item.period, item.action, size, None if fits else "over the budget"))
     total = sum(line.bytes for line in lines)
     yesterday = Period.containing(now() - home.period_length, home.period_length)
     sample = max((item.period for item in work), default=yesterday)
@@ -70,15 +63,21 @@ def can_spare_check(home: Home, source: Source, period: Period) -> bool:
     if not isinstance(source, Metered):
         return True
     (price,) = source.prices([period])
-    return spend.this_month(home).left > source.scheduled_need() + price.check_bytes + price.load_bytes
+    return spend.this_month(home).left > source.scheduled_need() + price.total
 
 
-def with_need(source: Source, fault: EthgraphError, period: Period, rest: list[Period]) -> EthgraphError:
+def with_need(source: Source, fault: EthgraphError, work: Sequence[Due]) -> EthgraphError:
     """A budget stop says what the whole of the remaining work needs."""
-    if isinstance(fault, BudgetError) and isinstance(source, Metered) and rest:
+    if isinstance(fault, BudgetError) and isinstance(source, Metered) and len(work) > 1:
         with suppress(EthgraphError):
-            need = spend.gb(
-                sum(price.check_bytes + price.load_bytes for price in source.prices([period, *rest]))
-            )
-            return BudgetError(f"stopped with {len(rest) + 1} periods to go, which need {need}: {fault}")
+            prices = source.prices([item.period for item in work])
+            need = spend.gb(sum(sum(_queries(*priced)) for priced in zip(work, prices, strict=True)))
+            return BudgetError(f"stopped with {len(work)} periods to go, which need {need}: {fault}")
     return fault
+
+
+def _queries(item: Due, price: Price) -> tuple[int, ...]:
+    """The bytes of each query that the work sends."""
+    if item.action == "add logs":
+        return price.logs_check_bytes, price.logs_bytes
+    return price.checks if item.action == "recheck" else (*price.checks, price.load_bytes, price.logs_bytes)

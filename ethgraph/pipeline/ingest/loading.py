@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ethgraph.errors import BudgetError, EthgraphError, NotReadyError, PassingError
 from ethgraph.home import Home
 from ethgraph.periods import Period
 from ethgraph.pipeline.ingest.budget import can_spare_check, paying, with_need
-from ethgraph.pipeline.ingest.plan import Due
+from ethgraph.pipeline.ingest.plan import Action, Due, action_for
 from ethgraph.progress import log, working
+from ethgraph.sources.daily import DailySource
 from ethgraph.sources.source import Batching, Source, SourceError
 from ethgraph.state import attempts, ledger
+from ethgraph.state.ledger import Load
 
 OUTAGE_AFTER = 3
 
@@ -51,15 +54,19 @@ def load_each(home: Home, source: Source, work: Sequence[Due]) -> Report:
         work = [item for item in work if item.period not in done]
     for index, item in enumerate(work):
         try:
-            if item.recheck and item.backfill and not can_spare_check(home, backfill, item.period):
+            if (
+                item.action == "recheck"
+                and item.backfill
+                and not can_spare_check(home, backfill, item.period)
+            ):
                 continue
-            changed = load_period(home, backfill if item.backfill else source, item.period, force=item.force)
+            changed = load_period(home, backfill if item.backfill else source, item.period, item.action)
         except EthgraphError as fault:
-            rest = [later.period for later in work[index + 1 :] if not later.recheck]
-            report.faults[item.period] = with_need(source, fault, item.period, rest)
+            rest = [later for later in work[index + 1 :] if later.action != "recheck"]
+            report.faults[item.period] = with_need(source, fault, [item, *rest])
             outages = outages + 1 if type(fault) is PassingError else 0
             if isinstance(fault, BudgetError | SourceError) or outages == OUTAGE_AFTER:
-                report.untried.extend(rest)
+                report.untried.extend(later.period for later in rest)
                 break
         else:
             outages = 0
@@ -67,25 +74,51 @@ def load_each(home: Home, source: Source, work: Sequence[Due]) -> Report:
     return report
 
 
-def load_period(home: Home, source: Source, period: Period, *, force: bool = False) -> bool:
+def load_period(home: Home, source: Source, period: Period, action: Action) -> bool:
     """Brings one period level with the source. False if it already was."""
+    loaded = ledger.loads(home).get(period)
+    if action in ("load", "add logs") and action != action_for(source, loaded):
+        return False  # another run has done it since the plan was made
+    with attempts.recorded(home, "ingest", str(period)), home.scratch("extract") as folder:
+        if action == "add logs" and loaded and isinstance(source, DailySource):
+            return _add_logs(home, source, loaded, folder)
+        with working(f"Loading {period}"):
+            try:
+                version = source.version(period)
+            except NotReadyError:
+                if action == "recheck" and loaded and loaded.complete is False:
+                    return False  # it is no worse than when it was asked for
+                raise
+            if version == (loaded and loaded.version) and action != "reload":
+                return False
+            _replace(home, source, period, version, folder)
+    return True
+
+
+def _replace(home: Home, source: Source, period: Period, version: str | None, folder: Path) -> None:
     from ethgraph.warehouse import loading
     from ethgraph.warehouse.writer import writer
 
-    with attempts.recorded(home, "ingest", str(period)), working(f"Loading {period}"):
-        loaded, version = ledger.loads(home).get(period), source.version(period)
-        if version == (loaded and loaded.version) and not (force and loaded):
-            return False
-        if version is None:
-            with writer(home) as db:
-                loading.unload(db, period)
-            return True
-        with home.scratch("extract") as folder:
-            extract = source.extract(period, version, folder / "calls.parquet")
-            with writer(home) as db:
-                transactions = loading.load(db, extract)
-    log.info("Loaded %s: %s transactions", period, f"{transactions:,}")
-    return True
+    extract = None if version is None else source.extract(period, version, folder / "calls.parquet")
+    with writer(home) as db:
+        if extract is None:
+            loading.unload(db, period)
+            return
+        transactions = loading.load(db, extract)
+    as_it_is = isinstance(source, DailySource) and not extract.complete
+    log.info("Loaded %s: %s transactions%s", period, f"{transactions:,}", ", marked incomplete" * as_it_is)
+
+
+def _add_logs(home: Home, source: DailySource, loaded: Load, folder: Path) -> bool:
+    from ethgraph.warehouse import loading
+    from ethgraph.warehouse.writer import writer
+
+    with working(f"Adding the logs of {loaded.period}"):
+        logs = source.extract_logs(loaded, folder / "logs.parquet")
+        with writer(home) as db:
+            return loading.add_logs(
+                db, loaded.period, logs.path, logs.version, logs.bytes_billed, complete=logs.complete
+            )
 
 
 def _load_batch(home: Home, source: Batching, periods: Sequence[Period]) -> list[Period]:

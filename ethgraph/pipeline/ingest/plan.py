@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal
 
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import EPOCH, Period, between, now
-from ethgraph.sources.completeness import GENESIS
+from ethgraph.sources.daily import DailySource
 from ethgraph.sources.source import Metered, Source, open_source
 from ethgraph.state import attempts, ledger
+from ethgraph.state.ledger import Load
+
+Action = Literal["load", "reload", "add logs", "recheck"]
 
 # The budget provides for one recheck of a period a day. A sooner one is paid for like a backfill.
 RECHECK_INTERVAL = timedelta(hours=12)
@@ -18,60 +22,69 @@ RECHECK_INTERVAL = timedelta(hours=12)
 @dataclass(frozen=True)
 class Due:
     period: Period
-    force: bool = False
-    recheck: bool = False
+    action: Action
     backfill: bool = False
     """It may not use what the month's scheduled runs need."""
 
 
 def periods_between(home: Home, start: datetime | None, end: datetime | None) -> list[Period]:
     """The periods of a range, newest first, without those that have not ended. Either bound may be open."""
+    genesis = home.chain.clock.genesis
     if start and end and start >= end:
         raise EthgraphError("--from must be before --to, which is not included; for one day, name the next")
+    if end and end <= genesis:
+        raise EthgraphError(f"{home.chain.title} began on {genesis:%F}, after that range; name a later one")
     known = sorted({*open_source(home).expected(), *ledger.loads(home)})
     finished = Period.containing(now(), home.period_length).start
     start = start or (known[0].start if known else finished)
     last = max(finished, known[-1].end) if known else finished
     end = min(end, last) if end else known[-1].end if known else last
-    return between(max(start, GENESIS), end, home.period_length)[::-1] if start < end else []
+    return between(max(start, genesis), end, home.period_length)[::-1] if start < end else []
+
+
+def action_for(source: Source, loaded: Load | None, *, force: bool = False) -> Action | None:
+    """What a period lacks, as far as the ledger shows."""
+    if loaded is None:
+        return "load"
+    if force or (isinstance(source, DailySource) and source.incomplete and loaded.complete is False):
+        return "reload" if force else "recheck"
+    return "add logs" if isinstance(source, DailySource) and source.lacks_logs(loaded) else None
 
 
 def due(home: Home, source: Source, periods: Sequence[Period] | None, *, force: bool = False) -> list[Due]:
     """What `ingest` would do, with the scheduled work first so that a budget stop cannot hold it up."""
-    loads, tried = ledger.loads(home), attempts.of_periods(home)
-    wanted = source.expected() if periods is None else periods
+    loads, tried, ranged = ledger.loads(home), attempts.of_periods(home), periods is not None
     work = {
-        period: Due(period, force, backfill=force or periods is not None or not is_recent(home, period))
-        for period in wanted
-        if force or period not in loads
+        period: Due(period, action, backfill=force or ranged or not is_recent(home, period))
+        for period in (source.expected() if periods is None else periods)
+        if (action := action_for(source, loads.get(period), force=force))
     }
-    rechecks = {}
-    for period in source.unsettled(loads):
+    incomplete = [period for period in periods or () if period in loads and loads[period].complete is False]
+    for period in source.unsettled(loads) + (incomplete if isinstance(source, DailySource) else []):
         if period not in work and (periods is None or period in periods):
             last = tried.get(period)
             again = last is not None and last.outcome != "budget" and now() < last.at + RECHECK_INTERVAL
-            rechecks[period] = Due(period, recheck=True, backfill=again or periods is not None)
-    everything = [*work.values(), *rechecks.values()]
-    return sorted(everything, key=lambda item: item.backfill) if isinstance(source, Metered) else everything
+            work[period] = Due(period, "recheck", backfill=again or ranged)
+    return sorted(work.values(), key=lambda item: item.backfill and isinstance(source, Metered))
 
 
-def scheduled(home: Home, source: Source, besides: Period | None) -> list[Due]:
-    """What a scheduled run does besides loading its own period: the rechecks, and a few gaps."""
+def scheduled(home: Home, source: Source, besides: Period | None, gaps: int) -> list[Due]:
+    """What a scheduled run does besides loading its own period: the rechecks, and the newest gaps."""
     loads, tried = ledger.loads(home), attempts.of_periods(home)
     work = {item.period: item for item in due(home, source, None)}
-    for period, last in reversed(tried.items()):  # a backfill that the budget stopped resumes by itself
-        if last.outcome == "budget" and period not in loads:
-            work.setdefault(period, Due(period, backfill=True))
-    work = {period: item for period, item in work.items() if period != besides}
+    for period, last in tried.items():  # a backfill that the budget stopped resumes by itself
+        if last.outcome == "budget" and (action := action_for(source, loads.get(period))):
+            work.setdefault(period, Due(period, action, backfill=True))
+    newest_first = [work[period] for period in sorted(work, reverse=True) if period != besides]
 
     def turn(item: Due) -> datetime:
         """Gaps that failed go to the back of the line, so that they cannot starve the others."""
         last = tried.get(item.period)
-        return last.at if item.backfill and last and last.outcome != "budget" else EPOCH
+        return last.at if item.backfill and last and last.outcome in ("waiting", "failed") else EPOCH
 
-    gaps = sorted((item for item in work.values() if not item.recheck), key=turn)
-    chosen = [item for item in work.values() if item.recheck] + gaps[: home.settings.source.gaps_per_run]
-    return sorted(chosen, key=lambda item: item.backfill)
+    rechecks = [item for item in newest_first if item.action == "recheck"]
+    missing = sorted((item for item in newest_first if item.action != "recheck"), key=turn)
+    return sorted(rechecks + missing[:gaps], key=lambda item: item.backfill)
 
 
 def is_recent(home: Home, period: Period) -> bool:

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,69 +19,82 @@ from ethgraph import buckets, database
 from ethgraph.errors import NotReadyError
 from ethgraph.periods import Period, now
 from ethgraph.progress import log, working
-from ethgraph.sources import completeness
 from ethgraph.sources.bigquery import queries
 from ethgraph.sources.bigquery.query import Query
+from ethgraph.sources.completeness import Verdict, judge_calls, judge_logs
+from ethgraph.sources.daily import DailySource, Logs, marked, with_logs
 from ethgraph.sources.source import OptIn, Price, SourceError
 from ethgraph.state import attempts, ledger, spend
+from ethgraph.state.ledger import Load
 from ethgraph.warehouse.staged import Extract
 
 if TYPE_CHECKING:
     from ethgraph.sources.bigquery.runner import Result, Runner
 
 DAY = timedelta(days=1)
-# A scheduled day usually takes this many checks. The headroom is for larger days, late ones and reloads.
-CHECKS_TO_LOAD = 2
-HEADROOM = 1.25
+# Of a recent day's scans, for larger days and reloads.
+HEADROOM = 1.1
 LONGEST_PAUSE = timedelta(hours=6)
+
+Part = Literal["calls", "logs"]
+CHECKS = {"calls": queries.check, "logs": queries.check_logs}
+SCANS = {"calls": queries.calls, "logs": queries.logs}
 
 
 @dataclass(frozen=True)
-class BigQuerySource(completeness.DailySource):
+class BigQuerySource(DailySource):
     backfill: bool = False
-    _whole: dict[Period, completeness.Counts] = field(default_factory=dict)
+    _verdicts: dict[tuple[Period, Part], Verdict] = field(default_factory=dict)
 
     @cached_property
     def runner(self) -> "Runner":
-        from ethgraph.sources.bigquery.runner import (
-            Runner,
-        )  # `status` lists the gaps without Google's libraries
+        from ethgraph.sources.bigquery import runner  # `status` lists the gaps without Google's libraries
 
-        return Runner(self.home)
+        return runner.Runner(self.home)
 
     def version(self, period: Period) -> str | None:
-        if period.end <= completeness.GENESIS:
+        if not self._can_hold(period):
             return None
-        self._check(period).discard()
-        return self._whole[period].version
+        for check in self._check(period, self._parts):
+            check.discard()
+        logs = self._marked(period, "logs") if "logs" in self._parts else None
+        return self._version(period, self._marked(period, "calls"), logs)
 
     def poke(self, period: Period) -> bool:
-        checks = [job.started_at for job in self._jobs("check", period, 2 * DAY) if job.key is None]
+        checks = [job.started_at for job in self._jobs(period, 2 * DAY, "check") if job.key is None]
         last = attempts.of_periods(self.home).get(period)
         # Each pause is as long as the whole wait so far, so a day's wait costs about ten checks.
-        waiting = checks and last and last.outcome == "waiting"
+        waiting = checks and last and last.outcome == "waiting" and not self.incomplete
         if waiting and now() < checks[-1] + min(checks[-1] - checks[0], LONGEST_PAUSE):
             return False
-        if period.end > completeness.GENESIS:
-            self._check(period)  # its job is left for the load that follows
+        if self._can_hold(period):
+            loaded = ledger.loads(self.home).get(period)
+            adding = loaded and self.lacks_logs(loaded)
+            self._check(period, ("logs",) if adding else self._parts)  # the load that follows takes these up
         return True
 
     def extract(self, period: Period, version: str, target: Path) -> Extract:
-        counted = self._whole[period]
-        result = self.runner.run(self._calls(period, version), self._keep())
-        counts: Counter[str] = Counter()
-        _write(_counted(result.batches(), counts), target)
-        # The newest rows of the public tables can be rolled back between the check and the scan.
-        if (counts["transactions"], counts["internal"]) != (counted.transactions, counted.internal):
-            result.discard()
-            raise NotReadyError(
-                f"{period} changed in BigQuery while it was being read; it will be read again"
-            )
-        exact = all(column.field_type not in ("FLOAT", "FLOAT64") for column in result.rows.schema)
-        job = result.job
+        files = {"calls": target, "logs": target.with_suffix(".logs.parquet")}
+        results = [self._scan(period, part, files[part]) for part in self._parts]
         return Extract(
-            period, target, None, "bigquery", version, job.started_at, True, exact, job.billed or 0
+            period,
+            target,
+            None,
+            "bigquery",
+            version if "logs" in self._parts else self._marked(period, "calls"),
+            started_at=results[0].job.started_at,
+            complete=not any(self._verdicts[period, part].lack for part in self._parts),
+            exact=all(column.field_type not in ("FLOAT", "FLOAT64") for column in results[0].rows.schema),
+            bytes_billed=sum(result.job.billed or 0 for result in results),
+            logs=files["logs"] if "logs" in self._parts else None,
         )
+
+    def extract_logs(self, load: Load, target: Path) -> Logs:
+        period = load.period
+        self._check(period, ("logs",))[0].discard()
+        billed = self._scan(period, "logs", target).job.billed or 0
+        complete = not self._verdicts[period, "logs"].lack
+        return Logs(target, with_logs(load, self._marked(period, "logs")), complete, billed)
 
     def as_backfill(self) -> Self:
         return replace(self, backfill=True)
@@ -96,15 +109,14 @@ class BigQuerySource(completeness.DailySource):
         need = days * (self._daily_bytes + max(side_work.values(), default=0))
         if self.home.settings.bigquery.balances:
             need += math.ceil(days / self.home.settings.bigquery.balances_every_days) * self._balances_bytes
-        return round(need * HEADROOM)
+        return need
 
     def prices(self, periods: Sequence[Period]) -> list[Price]:
         def price(period: Period) -> Price:
-            check, calls = (
-                queries.check(self.home.settings, period),
-                queries.calls(self.home.settings, period),
+            sent = (
+                each[part](self.home.settings, period) for part in self._parts for each in (CHECKS, SCANS)
             )
-            return Price(period, self.runner.price(check), self.runner.price(calls))
+            return Price(period, *map(self.runner.price, sent))
 
         first = [price(period) for period in periods[:1]]  # signs in once, and fails once
         with working(f"Pricing {len(periods)} periods"), ThreadPoolExecutor(8) as pool:
@@ -113,20 +125,21 @@ class BigQuerySource(completeness.DailySource):
     def opt_ins(self, period: Period) -> list[OptIn]:
         settings = self.home.settings
 
-        def added(query: Query, base: int = 0) -> int | None:
+        def price(*sent: Query) -> int | None:
             try:
-                return self.runner.price(query) - base
+                return sum(map(self.runner.price, sent))
             except SourceError:
                 return None
 
-        base = self.runner.price(queries.calls(settings, period, columns=()))
-        columns = [
-            OptIn(f"source.{name}", getattr(settings.source, name), size, 1)
-            for name in queries.OPT_IN
-            for size in [added(queries.calls(settings, period, columns=[name]), base)]
-        ]
-        size, every = added(queries.balances(settings, period)), settings.bigquery.balances_every_days
-        return [*columns, OptIn("bigquery.balances", settings.bigquery.balances, size, every)]
+        bare = {part: scan(settings, period, ()) for part, scan in SCANS.items()}
+        sizes = {"logs": price(bare["logs"], queries.check_logs(settings, period))}
+        for name in queries.OPT_IN:
+            part = "logs" if name == "log_data" else "calls"
+            size = price(SCANS[part](settings, period, [name]))
+            sizes[name] = size and size - self.runner.price(bare[part])
+        daily = [OptIn(f"source.{name}", getattr(settings.source, name), sizes[name], 1) for name in sizes]
+        size, every = price(queries.balances(settings, period)), settings.bigquery.balances_every_days
+        return [*daily, OptIn("bigquery.balances", settings.bigquery.balances, size, every)]
 
     def refresh_balances(self) -> bool:
         from ethgraph.warehouse.reference import replace_balances
@@ -147,31 +160,54 @@ class BigQuerySource(completeness.DailySource):
         log.info("Read %s balances", f"{result.rows.total_rows:,}")
         return True
 
-    def _check(self, period: Period) -> "Result":
-        completeness.require_ended(period)
-        paid_for = any(job.key for job in self._jobs("period", period, DAY))
-        if (self.backfill or period not in ledger.loads(self.home)) and not paid_for:
+    @property
+    def _parts(self) -> tuple[Part, ...]:
+        return ("calls", "logs") if self.home.settings.source.logs else ("calls",)
+
+    def _check(self, period: Period, parts: Sequence[Part]) -> list["Result"]:
+        """Notes each part's verdict, or raises NotReadyError."""
+        settings, adding = self.home.settings, "calls" not in parts
+        paid_for = any(job.key for job in self._jobs(period, DAY, "period", "logs"))
+        if (self.backfill or adding or period not in ledger.loads(self.home)) and not paid_for:
             # No check is bought for a period that the cap or the budget would then refuse.
-            check_bytes = self.runner.price(queries.check(self.home.settings, period))
-            self.runner.admit(queries.calls(self.home.settings, period), self._keep(), besides=check_bytes)
-        result = self.runner.run(queries.check(self.home.settings, period), self._keep())
+            needed = sum(self.runner.price(CHECKS[part](settings, period)) for part in parts)
+            for part in parts:
+                needed += self.runner.admit(SCANS[part](settings, period), self._keep(), besides=needed)
+        results = []
         try:
-            self._whole[period] = completeness.judge(period, result.table())
+            for part in parts:
+                results.append(self.runner.run(CHECKS[part](settings, period), self._keep()))
+                rows = results[-1].table()
+                verdict = judge_logs(rows) if part == "logs" else judge_calls(self.home.chain, period, rows)
+                self._verdicts[period, part] = self._accept(period, verdict, adding=adding)
         except NotReadyError:
-            result.discard()
+            for result in results:
+                result.discard()
             raise
+        return results
+
+    def _marked(self, period: Period, part: Part) -> str:
+        return marked(self._verdicts[period, part].version, self._verdicts[period, part])
+
+    def _scan(self, period: Period, part: Part, target: Path) -> "Result":
+        verdict, loaded = self._verdicts[period, part], ledger.loads(self.home).get(period)
+        # A retry has the same key. After a load, or a change at the source, the key is another.
+        key = f"{self._marked(period, part)} {loaded and loaded.loaded_at}"
+        result = self.runner.run(replace(SCANS[part](self.home.settings, period), key=key), self._keep())
+        seen: Counter[str] = Counter()
+        _write(_counted(result.batches(), seen), target)
+        # The newest rows of the public tables can be rolled back between the check and the scan.
+        same = seen["rows"] == verdict.rows and (part == "logs" or seen["sent"] == verdict.transactions)
+        if not same and not verdict.lack:
+            result.discard()
+            raise NotReadyError(
+                f"{period} changed in BigQuery while it was being read; it will be read again"
+            )
         return result
 
-    def _calls(self, period: Period, version: str) -> Query:
-        """A retry has the same key. After a load, or a change at the source, the key is another."""
-        loaded = ledger.loads(self.home).get(period)
-        return replace(
-            queries.calls(self.home.settings, period), key=f"{version} {loaded and loaded.loaded_at}"
-        )
-
-    def _jobs(self, purpose: spend.Purpose, period: Period, within: timedelta) -> list[spend.Job]:
+    def _jobs(self, period: Period, within: timedelta, *purposes: spend.Purpose) -> list[spend.Job]:
         jobs = spend.jobs(self.home, now() - within)
-        return [job for job in jobs if (job.purpose, job.subject) == (purpose, str(period))]
+        return [job for job in jobs if job.purpose in purposes and job.subject == str(period)]
 
     def _keep(self) -> int:
         return self.scheduled_need() if self.backfill else 0
@@ -180,21 +216,26 @@ class BigQuerySource(completeness.DailySource):
     def _daily_bytes(self) -> int:
         """By the newest days, however small the days of a backfill are. Yesterday may not be there yet."""
         days = [Period.containing(now() - back * DAY, DAY) for back in (1, 2, 3)]
-        checks = CHECKS_TO_LOAD + self.home.settings.source.recheck_days
-        return max(price.load_bytes + checks * price.check_bytes for price in self.prices(days))
+        rounds = 1 + self.home.settings.source.recheck_days
+        # The first check of a scheduled day usually comes too early, and stops before the logs.
+        return max(
+            round(HEADROOM * (price.load_bytes + price.logs_bytes))
+            + rounds * sum(price.checks)
+            + price.check_bytes
+            for price in self.prices(days)
+        )
 
     @cached_property
     def _balances_bytes(self) -> int:
         return self.runner.price(queries.balances(self.home.settings, Period.containing(now() - DAY, DAY)))
 
 
-def _counted(batches: Iterator[pa.RecordBatch], counts: Counter[str]) -> Iterator[pa.RecordBatch]:
+def _counted(batches: Iterator[pa.RecordBatch], seen: Counter[str]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        counts["transactions"] += (
-            pc.sum(batch["tx_count"].filter(pc.equal(batch["kind"], "normal"))).as_py() or 0
-        )
-        counts["internal"] = pc.max(batch["internal_traces"]).as_py() or counts["internal"]
-        yield batch.drop_columns("internal_traces")
+        if "tx_count" in batch.schema.names:
+            seen["sent"] += pc.sum(batch["tx_count"].filter(pc.equal(batch["kind"], "normal"))).as_py() or 0
+        seen["rows"] = pc.max(batch["rows_seen"]).as_py() or seen["rows"]
+        yield batch.drop_columns("rows_seen")
 
 
 def _write(batches: Iterator[pa.RecordBatch], target: Path) -> None:

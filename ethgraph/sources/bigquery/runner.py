@@ -80,7 +80,6 @@ class Result:
 class Runner:
     def __init__(self, home: Home) -> None:
         self.home, self.settings = home, home.settings.bigquery
-        self.cap = round(self.settings.max_gb_per_query * GB)
         self._patience = {
             "retry": bigquery.DEFAULT_RETRY.with_timeout(self.settings.retry_seconds),
             "timeout": REQUEST_SECONDS,
@@ -100,10 +99,10 @@ class Runner:
     def admit(self, query: Query, keep: int = 0, besides: int = 0) -> int:
         """The bytes to reserve. Raises if they pass the cap, or with `besides` the budget. Free."""
         what, size = str(query), self.price(query)
-        if size > self.cap:
+        if size > self._cap(query):
             raise self._over_cap(query, gb(size))
         self._settle_abandoned()
-        size = min(self.cap, round(size * MARGIN) + 4 * MINIMUM_BILL)
+        size = min(self._cap(query), round(size * MARGIN) + 4 * MINIMUM_BILL)
         spend.afford(spend.this_month(self.home), what, size + besides, keep)
         return size
 
@@ -123,9 +122,9 @@ class Runner:
                         return Result(self, job, remote.result(job_retry=None, **self._patience))
             spend.retire(self.home, job)
             if problem and problem.get("reason") == OVER_LIMIT:
-                if job.reserved >= self.cap:
+                if job.reserved >= self._cap(query):
                     raise self._over_cap(query, "more")
-                size = self.cap  # the dry run was too low, and the refused job cost nothing
+                size = self._cap(query)  # the dry run was too low, and the refused job cost nothing
             elif not earlier:
                 raise explain(what, problem or {"reason": "backendError", "message": "the result is gone"})
             job, earlier = None, False
@@ -195,11 +194,18 @@ class Runner:
                     elif remote.state == "DONE":
                         self._settle(job, remote)
 
+    def _cap(self, query: Query) -> int:
+        return round(float(getattr(self.settings, _cap_setting(query))) * GB)
+
     def _over_cap(self, query: Query, size: str) -> EthgraphError:
         return EthgraphError(
-            f"{query} would scan {size}, and the cap is {gb(self.cap)}, "
-            "so it was not run; raise bigquery.max_gb_per_query, or turn off an opt-in column"
+            f"{query} would scan {size}, and the cap is {gb(self._cap(query))}, "
+            f"so it was not run; raise bigquery.{_cap_setting(query)}, or turn off an opt-in"
         )
+
+
+def _cap_setting(query: Query) -> str:
+    return "balances_max_gb" if query.purpose == "balances" else "max_gb_per_query"
 
 
 def _config(query: Query, **options: Any) -> bigquery.QueryJobConfig:

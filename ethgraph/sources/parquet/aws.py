@@ -1,9 +1,12 @@
 """The chain source over AWS's public bucket: a folder of Parquet for each table and day."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+import pyarrow as pa
 import sqlglot
 
 from ethgraph import buckets
@@ -12,26 +15,44 @@ from ethgraph.home import Home
 from ethgraph.periods import Period, now
 from ethgraph.resources import sql
 from ethgraph.sources import completeness
+from ethgraph.sources.completeness import Verdict
+from ethgraph.sources.daily import INCOMPLETE, DailySource, Logs, joined, marked, with_logs
 from ethgraph.sources.extract import aggregate
-from ethgraph.sources.parquet.columns import COLUMNS, HASHES
-from ethgraph.sources.parquet.location import File, Location, version_of
+from ethgraph.sources.parquet import relations
+from ethgraph.sources.parquet.location import File, Location, Piece, version_of
+from ethgraph.sources.parquet.shapes import COLUMNS, TOPICS
 from ethgraph.sources.parquet.stage import Stage, staging
+from ethgraph.sources.raw_tables import RAW_TABLES
 from ethgraph.state import ledger
+from ethgraph.state.ledger import Load
 from ethgraph.warehouse.staged import Extract
 
 PUBLIC = "s3://aws-public-blockchain/v1.0/eth"
 PUBLIC_REGION = "us-east-2"
-# What `sql/bigquery/check.sql` reads.
+
+Columns = Mapping[str, set[str]]
+Files = Mapping[str, list[File]]
+
+_PLACED = {"block_number", "block_timestamp"}
+# What the checks in `sql/bigquery` read.
 COUNTED = {
-    "blocks": set(COLUMNS["blocks"]),
-    "transactions": {"block_number", "block_timestamp"},
-    "traces": {"block_number", "block_timestamp", "transaction_index", "trace_address"},
-    "contracts": {"block_number", "block_timestamp"},
+    "blocks": set(RAW_TABLES["blocks"].columns),
+    "transactions": _PLACED,
+    "traces": {"block_timestamp", "transaction_index", "trace_address"},
+    "contracts": _PLACED,
+}
+COUNTED_LOGS = {"blocks": set(COLUMNS["blocks"]), "logs": _PLACED | {"log_index"}}
+# A trace's status is that of whichever trace of its block has the same address, so only `error` is read.
+_UNREAD = {"hash", "transaction_hash", "transaction_type", "status", "function_sighashes"}
+_READ = {name: set(table.columns) - _UNREAD for name, table in RAW_TABLES.items()}
+FOR_LOGS = COUNTED_LOGS | {
+    "logs": _READ["logs"],
+    "transactions": _PLACED | {"transaction_index", "to_address", "receipt_status"},
 }
 
 
 @dataclass(frozen=True)
-class AwsSource(completeness.DailySource):
+class AwsSource(DailySource):
     @cached_property
     def location(self) -> Location:
         settings = self.home.settings.source
@@ -43,36 +64,47 @@ class AwsSource(completeness.DailySource):
 
     def version(self, period: Period) -> str | None:
         """A day's files, by name, size and time. Rows are counted only when those are new."""
-        if period.end <= completeness.GENESIS:
+        if not self._can_hold(period):
             return None
-        completeness.require_ended(period)
-        files, loaded = self._files(period), ledger.loads(self.home).get(period)
-        if not loaded or loaded.version != _version(files):
-            with staging(self.home, self.location, period) as stage:
-                self._stage_whole(stage, files, COUNTED)
-        return _version(files)
+        columns = COUNTED | (COUNTED_LOGS if self.home.settings.source.logs else {})
+        files, loaded = self._files(period, columns), ledger.loads(self.home).get(period)
+        logs = version_of(files["logs"]) if "logs" in files else None
+        if loaded and loaded.version == self._version(period, _of_calls(files), logs):
+            return loaded.version
+        with staging(self.home, self.location, period) as stage:
+            self._define(stage, files, columns)
+            return self._version(period, *self._judged(stage, files))
 
     def extract(self, period: Period, version: str, target: Path) -> Extract:
-        started_at, files, settings = now(), self._files(period), self.home.settings.source
-        columns = {
-            "blocks": COUNTED["blocks"],
-            "transactions": set(COLUMNS["transactions"]) - HASHES - {"transaction_type"},
-            "traces": set(COLUMNS["traces"]) - HASHES - (set() if settings.trace_input else {"input"}),
-            "contracts": COUNTED["contracts"]
-            | ({"address", "bytecode"} if settings.bytecode else {"address"}),
+        started_at, settings = now(), self.home.settings.source
+        columns = (FOR_LOGS if settings.logs else {"blocks": COUNTED["blocks"]}) | {
+            "transactions": _READ["transactions"],
+            "traces": _READ["traces"] - (set() if settings.trace_input else {"input"}),
+            "contracts": _READ["contracts"] - (set() if settings.bytecode else {"bytecode"}),
         }
+        files = self._files(period, columns)
         with staging(self.home, self.location, period) as stage:
-            exact = self._stage_whole(stage, files, columns)
-            stage.define_relations(by_place=True)
-            addresses = aggregate(stage.db, target, period.length)
-            if self._files(period) != files:
-                raise NotReadyError(
-                    f"{period} changed in the bucket while it was being read; it will be read again"
-                )
-        return Extract(period, target, addresses, "aws", _version(files), started_at, True, exact)
+            self._define(stage, files, columns)
+            calls, of_logs = self._judged(stage, files)  # what was judged whole is what gets loaded
+            self._define_relations(stage)
+            addresses = aggregate(stage.db, target, period.length, self.home.chain)
+            logs = relations.stage_logs(self.home, stage, target) if settings.logs else None
+        self._refuse_changed(period, files)
+        version = joined(calls, of_logs)
+        facts = (started_at, INCOMPLETE not in version, not stage.rounded)
+        return Extract(period, target, addresses, "aws", version, *facts, logs=logs)
 
-    def _stage_whole(self, stage: Stage, files: dict[str, list[File]], columns: dict[str, set[str]]) -> bool:
-        """Stages a day and counts that, so that what was judged whole is what gets loaded."""
+    def extract_logs(self, load: Load, target: Path) -> Logs:
+        files = self._files(load.period, FOR_LOGS)
+        with staging(self.home, self.location, load.period) as stage:
+            self._define(stage, files, FOR_LOGS)
+            verdict = self._accept(load.period, _judge_logs(stage), adding=True)
+            self._define_relations(stage)
+            logs = relations.stage_logs(self.home, stage, target)
+        self._refuse_changed(load.period, files)
+        return Logs(logs, with_logs(load, marked(version_of(files["logs"]), verdict)), not verdict.lack)
+
+    def _define(self, stage: Stage, files: Files, columns: Columns) -> None:
         period = stage.period
         if not files["blocks"]:
             self.location.require_folder("blocks")
@@ -80,24 +112,39 @@ class AwsSource(completeness.DailySource):
                 f"{period} is not in {self.location.uri} yet, which gets each day some hours after its end; "
                 "it will be loaded once it is"
             )
+        if files.get("logs") == []:
+            self.location.require_folder("logs")
         around = [Period(period.start + step * period.length, period.length) for step in (-1, 1)]
-        files = files | {
-            "blocks": files["blocks"] + [file for day in around for file in self._day("blocks", day)]
-        }
-        rounded = [
-            stage.define(table, dict.fromkeys(files[table]), names, sorted(names))
-            for table, names in columns.items()
-        ]
-        (count,) = sqlglot.transpile(
-            sql("bigquery/check").replace("{dataset}", "main"), read="bigquery", write="duckdb"
-        )
-        completeness.judge(
-            period, stage.db.sql(count, params=completeness.parameters(period)).to_arrow_table()
-        )
-        return not any(rounded)
+        blocks = files["blocks"] + [file for day in around for file in self._day("blocks", day)]
+        for table in RAW_TABLES:
+            named = {name: "topics" if name in TOPICS else name for name in sorted(columns.get(table, ()))}
+            own = blocks if table == "blocks" else files.get(table, [])
+            stage.define(table, [Piece(file, table, named) for file in own])
 
-    def _files(self, period: Period) -> dict[str, list[File]]:
-        return {table: self._day(table, period) for table in COUNTED}
+    def _judged(self, stage: Stage, files: Files) -> tuple[str, str | None]:
+        """The versions of the calls and of the logs. Raises NotReadyError."""
+        period = stage.period
+        rows = _counted(stage, "check", completeness.surroundings(period))
+        verdict = self._accept(period, completeness.judge_calls(self.home.chain, period, rows))
+        if "logs" not in files:
+            return marked(_of_calls(files), verdict), None
+        logs = marked(version_of(files["logs"]), self._accept(period, _judge_logs(stage)))
+        return marked(_of_calls(files), verdict), logs
+
+    def _define_relations(self, stage: Stage) -> None:
+        """A day that is loaded incomplete may have rows twice."""
+        relations.drop_repeats(stage.db, "transactions", "block_number, transaction_index")
+        relations.drop_repeats(stage.db, "traces", "block_number, transaction_index, trace_address")
+        relations.define_relations(stage, by_place=True, status_is_inherited=False)
+
+    def _refuse_changed(self, period: Period, files: Files) -> None:
+        if self._files(period, files) != files:
+            raise NotReadyError(
+                f"{period} changed in the bucket while it was being read; it will be read again"
+            )
+
+    def _files(self, period: Period, tables: Iterable[str]) -> Files:
+        return {table: self._day(table, period) for table in tables}
 
     def _day(self, table: str, period: Period) -> list[File]:
         return [
@@ -105,8 +152,18 @@ class AwsSource(completeness.DailySource):
         ]
 
 
-def _version(files: dict[str, list[File]]) -> str:
-    return version_of(file for listed in files.values() for file in listed)
+def _of_calls(files: Files) -> str:
+    return version_of(file for table in COUNTED for file in files[table])
+
+
+def _judge_logs(stage: Stage) -> Verdict:
+    return completeness.judge_logs(_counted(stage, "check_logs", completeness.bounds(stage.period)))
+
+
+def _counted(stage: Stage, check: str, parameters: dict[str, datetime]) -> pa.Table:
+    text = sql(f"bigquery/{check}").replace("{dataset}", "temp")
+    (query,) = sqlglot.transpile(text, read="bigquery", write="duckdb")
+    return stage.db.sql(query, params=parameters).to_arrow_table()
 
 
 def open_source(home: Home) -> AwsSource:

@@ -1,83 +1,150 @@
-"""The columns that are read in place, and the one type that each is read in."""
+"""The SQL that reads a raw table from files of one schema.
 
-from collections.abc import Iterable
+A file in BigQuery's names and types is read as it is. Any other goes through the readers of `import`.
+"""
 
-import pyarrow as pa
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from ethgraph.sources import raw_tables
+from ethgraph.periods import Period
+from ethgraph.resources import sql
+from ethgraph.sources.landing.fields import FIELDS, as_text, read
+from ethgraph.sources.parquet.shapes import COLUMNS, TOPICS, field_of
+from ethgraph.sources.raw_tables import INTEGER, TEXT, TEXTS, TIME, WEI
 
-COLUMNS = {name: tuple(table.columns) for name, table in raw_tables.RAW_TABLES.items()}
-HASHES = {"hash", "transaction_hash"}
-
-TEXT, INTEGER, WEI, TIME = pa.string(), pa.int64(), pa.decimal128(38, 0), pa.timestamp("us")
-_TYPES = {
-    raw_tables.TEXT: TEXT,
-    raw_tables.INTEGER: INTEGER,
-    raw_tables.WEI: WEI,
-    raw_tables.TIME: TIME,
-    raw_tables.TEXTS: pa.list_(TEXT),
+# How many bytes of these are ever used.
+USED_BYTES = {"input": 4, "bytecode": 4, "data": 32}
+_ADDRESSES = ("from_address", "to_address", "address", "receipt_contract_address", "created")
+_BYTES = dict.fromkeys(_ADDRESSES, 20) | dict.fromkeys(("hash", "transaction_hash", *TOPICS), 32)
+_OF_EVERY_LOG = ("address", "block_number", "log_index")
+_FLOATS = ("double", "float")
+_INTEGERS = tuple(sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint"))
+# DuckDB's ids of the types that are read as they are. AWS has gas in doubles.
+_USUAL = {
+    TEXT: ("varchar",),
+    TEXTS: ("list",),
+    INTEGER: (*_INTEGERS, "double"),
+    WEI: ("decimal", *_FLOATS, *_INTEGERS),
+    "BOOLEAN": ("boolean",),
 }
-_FRACTION = "error('column value has a fraction, so it is not wei')"
-# BigQuery exports nine decimal places, and DuckDB's cast would round.
-_WEI_OF_DECIMAL = (
-    f"CASE WHEN value = 0 THEN 0 WHEN value <> trunc(value) THEN {_FRACTION} ELSE value::DECIMAL(38, 0) END"
-)
-# By way of the shortest text, so that 1e23 stays a round number. A fraction that is only rounding goes.
-_WEI_OF_DOUBLE = f"""CASE
-    WHEN value = 0 THEN 0
-    WHEN abs(value - round(value)) > abs(value) * 1e-14 THEN {_FRACTION}
-    ELSE round(value)::VARCHAR::DECIMAL(38, 0)
-END"""
 
 
-def type_of(name: str) -> pa.DataType:
-    return _TYPES[raw_tables.COLUMN_TYPES[name]]
+@dataclass(frozen=True)
+class Reading:
+    table: str
+    columns: Mapping[str, str]
+    """The files' column for each of the table's that is read."""
+    types: Mapping[str, str]
+    """DuckDB's id of the type of each of the files' columns."""
+    trusting: bool
+    from_aws: bool
+
+    @property
+    def is_plain(self) -> bool:
+        return self.trusting and all(map(self._is_usual, self.columns))
+
+    @property
+    def has_aws_quirks(self) -> bool:
+        """AWS writes wei as doubles, NULL as the text None, and some traces' status wrongly."""
+        return self.from_aws or self.types.get(self.columns.get("value", "")) in _FLOATS
+
+    def select(self, view: str, period: Period, blocks: tuple[int, int] | None) -> str:
+        """The period's rows. Filters are on the files' own columns, so that row groups are skipped."""
+        cells, rows = self._cells(), f"{view} AS raw"
+        if "block_timestamp" in self.columns:
+            start, end = (f"'{time:%F %T}'" for time in (period.start, period.end))
+            time = self._comparable("block_timestamp")
+            rows += f" WHERE {time} >= {start} AND {time} < {end}"
+        elif blocks:
+            name = "number" if self.table == "blocks" else "block_number"
+            number = self._comparable(name)
+            if self.table != "blocks":
+                rows += f" LEFT JOIN block_times ON block_times.timed_block = {number}"
+                lack = self._refusal(name, number, "a block whose time the export gives")
+                cells["block_timestamp"] = f"coalesce(block_times.mined_at, {lack})"
+            rows += f" WHERE {number} BETWEEN {blocks[0]} AND {blocks[1]}"
+        select = f"SELECT {_typed(self.table, cells)} FROM {rows}"
+        if self.table == "traces" and not self.is_plain:
+            return f"WITH spelt_otherwise AS ({select})\n{sql('parquet/respell_traces')}"
+        return select
+
+    def _cells(self) -> dict[str, str]:
+        cells = {name: (self._trusted if self.is_plain else self._cleaned)(name) for name in self.columns}
+        if self.table == "logs":
+            for name in cells.keys() & _OF_EVERY_LOG:
+                cells[name] = f"coalesce({cells[name]}, {self._refusal(name, 'NULL')})"
+        if self.has_aws_quirks:
+            if {"status", "error"} <= cells.keys():
+                cells["status"] = f"if({self._raw('error')}::VARCHAR = 'None', 1, {cells['status']})"
+            texts = [name for name in cells if COLUMNS[self.table][name] == TEXT]
+            cells |= {name: f"nullif({cells[name]}, 'None')" for name in texts}
+        return cells
+
+    def _is_usual(self, name: str) -> bool:
+        wanted, column = COLUMNS[self.table][name], self.columns[name]
+        if column == "topics":
+            return self.types[column] == "list"
+        is_time = wanted == TIME and self.types[column].startswith("timestamp")
+        return column == name and (is_time or self.types[column] in _USUAL.get(wanted, ()))
+
+    def _comparable(self, name: str) -> str:
+        type_ = self.types[self.columns[name]]
+        as_it_is = type_.startswith("timestamp") if name == "block_timestamp" else type_ in _INTEGERS
+        return self._raw(name) if as_it_is else self._cleaned(name)
+
+    def _trusted(self, name: str) -> str:
+        """Only what costs next to nothing is checked."""
+        cell, wanted, type_ = self._raw(name), COLUMNS[self.table][name], self.types[self.columns[name]]
+        if wanted == TIME:  # a cast from a zoned time is slow
+            zoned = "::TIMESTAMPTZ" if "zone" in type_ or "tz" in type_ else ""
+            return f"make_timestamp(epoch_us({cell}{zoned}))"
+        if name in TOPICS:
+            topic = self._topic(name, cell)
+            return f"if(strlen({topic}) <> 66, {self._cleaned(name)}, {topic})"
+        if name == "data":
+            return f"if(has_word({cell}), {cell}, {self._cleaned(name)})"
+        return self._cleaned(name) if wanted == WEI else cell
+
+    def _cleaned(self, name: str) -> str:
+        """The cell in any spelling that `import` takes. One that makes no sense ends the query."""
+        cell, type_ = self._raw(name), self.types[self.columns[name]]
+        if name in TOPICS and self.columns[name].lower() == "topics":
+            cell, type_ = self._topic(name, f"read_topics({cell}::VARCHAR)"), "varchar"
+        if field_of(name) not in FIELDS:
+            return cell
+        if type_ == "blob" and name in USED_BYTES:
+            return f"hex_of({cell}[1:{USED_BYTES[name]}])"
+        text, none = as_text(cell, type_), FIELDS[field_of(name)].none
+        blank = f"is_blank({text})" + (f" OR regexp_full_match({text}, '{none}')" if none else "")
+        otherwise = f"if({blank}, NULL, {self._refusal(name, text)})"
+        value = f"coalesce({read(field_of(name), cell, type_)}, {otherwise})"
+        if type_ == "blob" and name in _BYTES:
+            return f"if(octet_length({cell}) = {_BYTES[name]}, hex_of({cell}), {value})"
+        if name == "value":  # most are zero
+            return f"if({cell} = '0', 0, {value})"
+        return value
+
+    def _topic(self, name: str, topics: str) -> str:
+        if self.columns[name].lower() != "topics":
+            return topics
+        cell = f"{topics}[{TOPICS.index(name) + 1}]"
+        too_many = self._refusal(name, f"len({topics}) || ' topics'", "a list of at most 4")
+        return f"if(len({topics}) > 4, {too_many}, {cell})" if name == TOPICS[-1] else cell
+
+    def _refusal(self, name: str, text: str, expected: str = "") -> str:
+        words = (self.columns[name], expected or FIELDS[field_of(name)].expected)
+        column, expected = ("'" + word.replace("'", "''") + "'" for word in words)
+        return f"refuse(raw.filename, raw.file_row_number, {column}, {text}, {expected})"
+
+    def _raw(self, name: str) -> str:
+        return 'raw."' + self.columns[name].replace('"', '""') + '"'
 
 
-def is_rounded(field: pa.Field) -> bool:
-    return type_of(field.name) == WEI and field.type in (pa.float32(), pa.float64())
+def no_rows(table: str) -> str:
+    return f"SELECT {_typed(table, {})} WHERE false"
 
 
-def is_usual(field: pa.Field) -> bool:
-    """Whether `sql_of` can read it."""
-    target, written = type_of(field.name), field.type
-    if target == TIME:
-        return bool(pa.types.is_timestamp(written))
-    if target == INTEGER:
-        return bool(pa.types.is_signed_integer(written))
-    if target == WEI:
-        return bool(pa.types.is_decimal128(written) or is_rounded(field))
-    return bool(written == target or (target == TEXT and written == pa.large_string()))
-
-
-def sql_of(names: Iterable[str], present: pa.Schema) -> str:
-    """A select list of the columns in their types, with NULL for those that are not present."""
-
-    def column(name: str) -> str:
-        if name not in present.names:
-            return "NULL"
-        if type_of(name) == TIME:  # a cast from a zoned time is slow
-            zoned = "::TIMESTAMPTZ" if present.field(name).type.tz else ""
-            return f'make_timestamp(epoch_us("{name}"{zoned}))'
-        if is_rounded(present.field(name)):
-            return _WEI_OF_DOUBLE
-        if type_of(name) == WEI and present.field(name).type.scale:
-            return _WEI_OF_DECIMAL
-        return "nullif(trace_address, '[]')" if name == "trace_address" else f'"{name}"'
-
-    return ", ".join(f'{column(name)}::{raw_tables.COLUMN_TYPES[name]} AS "{name}"' for name in names)
-
-
-def copied(field: pa.Field) -> pa.Field:
-    """As a copy holds it."""
-    return pa.field(field.name, field.type if is_rounded(field) else type_of(field.name))
-
-
-def converted(name: str, column: pa.Array) -> pa.Array:
-    """To its `copied` type, from any that exports use. Raises Arrow's errors rather than lose a digit."""
-    target = copied(pa.field(name, column.type)).type
-    if target == TIME and pa.types.is_integer(column.type):
-        column = column.cast(pa.int64()).cast(pa.timestamp("s"))
-    elif target == TIME and not pa.types.is_timestamp(column.type):
-        raise pa.ArrowTypeError("it must be a timestamp")
-    return column.cast(target)
+def _typed(table: str, cells: Mapping[str, str]) -> str:
+    return ", ".join(
+        f'({cells.get(name, "NULL")})::{type_} AS "{name}"' for name, type_ in COLUMNS[table].items()
+    )

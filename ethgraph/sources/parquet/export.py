@@ -2,29 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import pyarrow as pa
-
-from ethgraph import buckets, database
+from ethgraph import buckets
 from ethgraph.errors import EthgraphError, PassingError
 from ethgraph.home import Home
 from ethgraph.periods import Period, now
-from ethgraph.sources.completeness import first_time
-from ethgraph.sources.extract import aggregate
-from ethgraph.sources.parquet import index
-from ethgraph.sources.parquet.columns import COLUMNS, HASHES
-from ethgraph.sources.parquet.location import File, Location, version_of
-from ethgraph.sources.parquet.stage import Stage, staging
-from ethgraph.sources.repeats import repeated
-from ethgraph.sources.source import SourceError, in_batches
+from ethgraph.sources.parquet.index import Index, index
+from ethgraph.sources.parquet.location import File, Location, Piece, version_of
+from ethgraph.sources.raw_tables import RAW_TABLES
+from ethgraph.sources.source import SourceError, first_time, in_batches
 from ethgraph.state.ledger import Load
 from ethgraph.warehouse.staged import Extract
 
-PLACE = ("block_number", "transaction_index")
-HASH = {"transactions": ("hash",), "traces": ("transaction_hash",)}
+PLACE, HASHES = {"block_number", "transaction_index"}, {"hash", "transaction_hash"}
 
 
 @dataclass(frozen=True)
@@ -38,20 +31,24 @@ class ExportSource:
         return Location(uri, *buckets.filesystem(uri, anonymous=bool(settings.anonymous)))
 
     @cached_property
-    def pieces(self) -> dict[Period, list[index.Piece]]:
+    def index(self) -> Index:
         try:
-            found = index.pieces(self.home, self.location)
+            found = index(self.home, self.location)
         except PassingError:
             raise
         except EthgraphError as error:  # the file may hold any period
             raise SourceError(error) from error
         # Were an unmounted disk taken for an empty export, every period would be withdrawn.
-        if not any(piece.table == "transactions" for pieces in found.values() for piece in pieces):
+        if not any(piece.table == "transactions" for pieces in found.pieces.values() for piece in pieces):
             raise SourceError(
                 f"{self.location.uri} holds no Parquet of transactions; correct source.location, "
                 "or unset it and use `ethgraph import`"
             )
         return found
+
+    @property
+    def pieces(self) -> dict[Period, list[Piece]]:
+        return self.index.pieces
 
     def expected(self) -> list[Period]:
         start = first_time(self.home)
@@ -74,27 +71,54 @@ class ExportSource:
     def extract_batch(self, periods: Sequence[Period], target: Path) -> list[Extract]:
         """Of periods between which the export holds no other."""
         started_at, span = now(), Period(min(periods).start, max(periods).end - min(periods).start)
-        pieces, rounded = [piece for period in periods for piece in self.pieces[period]], set[File]()
-        # A transaction's place in the chain is a fraction of its hash to download.
-        by_place = all(set(PLACE) <= set(piece.columns) for piece in pieces if piece.table in HASH)
+        pieces = _merged([piece for period in periods for piece in self.pieces[period]])
         try:
-            with staging(self.home, self.location, span) as stage:
-                for table in index.NEEDED:
-                    wanted = set(COLUMNS[table]) - (HASHES if by_place else set())
-                    needed = () if by_place else HASH.get(table, ())
-                    rounded |= stage.define(table, _groups(pieces, table), wanted, needed)
-                stage.define_relations(by_place=by_place)
-                _refuse_unclean(stage)
-                addresses = aggregate(stage.db, target, self.home.period_length)
+            addresses, logs, rounded = self._stage(periods, span, pieces, target)
         finally:  # a change also explains any other fault
             self._refuse_changed({piece.file for piece in pieces}, span)
 
         def extract_of(period: Period) -> Extract:
             files = [piece.file for piece in self.pieces[period]]
-            exact = rounded.isdisjoint(files)
-            return Extract(period, target, addresses, "files", version_of(files), started_at, None, exact)
+            facts = ("files", version_of(files), started_at, None, rounded.isdisjoint(files))
+            has_logs = any(piece.table == "logs" for piece in self.pieces[period])
+            return Extract(period, target, addresses, *facts, logs=logs if has_logs else None)
 
         return list(map(extract_of, periods))
+
+    def _stage(
+        self, periods: Sequence[Period], span: Period, pieces: Sequence[Piece], target: Path
+    ) -> tuple[Path | None, Path | None, set[File]]:
+        """`Extract.addresses`, `Extract.logs`, and the files whose wei are rounded."""
+        from ethgraph import database
+        from ethgraph.sources.extract import aggregate
+        from ethgraph.sources.parquet import relations
+        from ethgraph.sources.parquet.stage import staging
+
+        linked = [piece for piece in pieces if RAW_TABLES[piece.table].of_transactions]
+        # A transaction's place in the chain is a fraction of its hash to download.
+        by_place = all(piece.columns.keys() >= PLACE for piece in linked)
+        for piece in [] if by_place else linked:
+            self.location.require(piece.file, piece.columns, HASHES & RAW_TABLES[piece.table].columns.keys())
+        unread = HASHES if by_place else set()
+        ends = [block for period in periods for block in self.index.blocks.get(period, ())]
+        with staging(self.home, self.location, span, (min(ends), max(ends)) if ends else None) as stage:
+            for table in ("blocks", "transactions", "traces", "contracts", "logs"):
+                own = [piece for piece in pieces if piece.table == table]
+                stage.define(table, [replace(piece, columns=_without(piece, unread)) for piece in own])
+                if table == "blocks":
+                    database.run(stage.db, "parquet/block_times")
+            inherited = all("status" in piece.columns for piece in pieces if piece.table == "traces")
+            relations.define_relations(
+                stage, by_place=by_place, status_is_inherited=inherited and "traces" not in stage.untrusted
+            )
+            relations.refuse_repeats(stage)
+            addresses = aggregate(stage.db, target, self.home.period_length, self.home.chain)
+            has_logs = any(piece.table == "logs" for piece in pieces)
+            return (
+                addresses,
+                relations.stage_logs(self.home, stage, target) if has_logs else None,
+                stage.rounded,
+            )
 
     def _refuse_changed(self, files: set[File], period: Period) -> None:
         with buckets.faults(self.location.uri):
@@ -103,19 +127,14 @@ class ExportSource:
             raise PassingError(f"{self.location.uri} changed while {period} was being read; try again")
 
 
-def _groups(pieces: Sequence[index.Piece], table: str) -> dict[File, list[int]]:
-    groups = defaultdict[File, set[int]](set)
+def _merged(pieces: Sequence[Piece]) -> list[Piece]:
+    """One piece for each file and table."""
+    groups = defaultdict[tuple[File, str], set[int]](set)
     for piece in pieces:
-        if piece.table == table:
-            groups[piece.file].update(piece.groups)
-    return {file: sorted(numbers) for file, numbers in groups.items()}
+        groups[piece.file, piece.table].update(piece.groups or ())
+    last = {(piece.file, piece.table): piece for piece in pieces}
+    return [replace(piece, groups=sorted(groups[key])) for key, piece in last.items()]
 
 
-def _refuse_unclean(stage: Stage) -> None:
-    suspects = repeated(database.select(stage.db, "parquet/row_hashes"))
-    stage.db.register("suspects", pa.table({"suspect": suspects}))
-    if fault := database.row(stage.db, "parquet/unclean")[0]:
-        raise EthgraphError(
-            f"{stage.period} was not loaded: {stage.location.uri} has {fault}; mend the export, "
-            "or unset source.location and use `ethgraph import`, which cleans such files"
-        )
+def _without(piece: Piece, unread: set[str]) -> dict[str, str]:
+    return {name: column for name, column in piece.columns.items() if name not in unread}

@@ -11,7 +11,6 @@ from pyarrow.fs import FileSelector, FileSystem, FileType
 
 from ethgraph import buckets
 from ethgraph.errors import EthgraphError
-from ethgraph.sources.parquet.columns import converted
 from ethgraph.sources.source import SourceError
 
 
@@ -22,8 +21,21 @@ class File:
     modified_ns: int
 
 
+@dataclass(frozen=True)
+class Piece:
+    """What is read of one file for a period."""
+
+    file: File
+    table: str
+    columns: dict[str, str]
+    """The file's column for each of the raw table's."""
+    groups: list[int] | None = None
+    """Its row groups, or None for all."""
+    rows: int = 0
+
+
 def version_of(files: Iterable[File]) -> str:
-    return hashlib.sha256(repr(sorted(files)).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr(sorted(set(files))).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -66,16 +78,7 @@ class Location:
             ) from error
 
     def require(self, file: File, present: Collection[str], needed: Iterable[str]) -> None:
-        if missing := [name for name in needed if name not in present]:
+        if missing := [name for name in dict.fromkeys(needed) if name not in present]:
             raise EthgraphError(
                 f"{self.name(file)} has no column {', '.join(missing)}; write it with BigQuery's column names"
             )
-
-    def typed(self, file: File, name: str, column: pa.Array) -> pa.Array:
-        try:
-            return converted(name, column)
-        except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
-            raise EthgraphError(
-                f"{self.name(file)}: column {name}, of type {column.type}, cannot be read ({error}); "
-                "write it in BigQuery's type, or use `ethgraph import`"
-            ) from error

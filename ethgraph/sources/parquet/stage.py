@@ -1,18 +1,19 @@
-"""One period of a location's files, as DuckDB views.
+"""One period of a location's files, as DuckDB views of the raw tables.
 
-DuckDB reads a local file of the usual types where it lies. Of any other, the needed columns are copied
-first: DuckDB would download an extension to read a bucket, and would fetch a column once for each use of it.
+DuckDB reads a local file where it lies. From a bucket the needed columns are copied first: DuckDB would
+download an extension to read it, and would fetch a column once for each use of it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -20,29 +21,31 @@ import pyarrow.parquet as pq
 from ethgraph import buckets, database
 from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError, one_line
-from ethgraph.evm import created_address
 from ethgraph.home import Home
 from ethgraph.periods import Period
-from ethgraph.sources.parquet.columns import COLUMNS, TIME, copied, is_rounded, is_usual, sql_of
-from ethgraph.sources.parquet.location import File, Location
+from ethgraph.sources.extract import QUICK_WRITE
+from ethgraph.sources.landing.fields import define_readers
+from ethgraph.sources.parquet.columns import USED_BYTES, Reading, no_rows
+from ethgraph.sources.parquet.location import File, Location, Piece
 
 COPIES_AT_ONCE = 4
 BATCH_ROWS = 65_536
 # A copy is soon deleted, so only columns of few values are worth encoding.
-QUICK_WRITE = {
+QUICK_COPY = {
     "compression": "none",
     "write_statistics": False,
-    "use_dictionary": ["input", "trace_type", "call_type", "trace_address", "error"],
+    "use_dictionary": ["input", "trace_type", "call_type", "trace_address", "error", "filename"],
 }
-PLACE_KEY, HASH_KEY = "block * 1048576 + position", "lower(hash)"
 
 
 @dataclass(frozen=True)
 class Part:
-    """A local file, and the wanted columns that it has."""
+    """A local file, or a copy that has the columns `filename` and `file_row_number` of its original."""
 
     path: Path
+    columns: tuple[tuple[str, str], ...]
     schema: pa.Schema
+    is_copy: bool
 
 
 @dataclass(frozen=True)
@@ -53,103 +56,135 @@ class Stage:
     """For the copies."""
     period: Period
     """It may span several of the home's."""
+    blocks: tuple[int, int] | None = None
+    """The period's first and last block, where some files have no times."""
+    from_aws: bool = False
+    untrusted: set[str] = field(default_factory=set)
+    """The tables that have a file in other names or types than BigQuery's."""
+    rounded: set[File] = field(default_factory=set)
+    """The files whose wei are doubles."""
+    _parts: dict[str, list[Part]] = field(default_factory=dict)
 
-    def define(
-        self,
-        table: str,
-        files: Mapping[File, Sequence[int] | None],
-        wanted: Collection[str],
-        needed: Collection[str],
-    ) -> set[File]:
-        """Makes a view of the period's rows in the files' row groups (None for all).
+    def define(self, table: str, pieces: Sequence[Piece]) -> None:
+        """Makes a view of the period's rows, with NULL for the columns that a piece does not name.
 
-        The columns that are not `wanted` are NULL. Returns the files whose wei are rounded.
+        Pieces without times need the table `block_times`.
         """
         parts: list[Part] = []
         copies: list[Callable[[], Part]] = []
-        rounded = set()
-        for file, groups in files.items():
-            with self.location.open(file) as parquet:
-                self.location.require(file, parquet.schema_arrow.names, needed)
-                schema = pa.schema(field for field in parquet.schema_arrow if field.name in wanted)
-                if any(map(is_rounded, schema)):
-                    rounded.add(file)
-                if not buckets.is_bucket(self.location.uri) and _duckdb_reads(parquet, schema, groups):
-                    parts.append(Part(Path(file.path), schema))
+        for piece in pieces:
+            with self.location.open(piece.file) as parquet:
+                self.location.require(piece.file, parquet.schema_arrow.names, piece.columns.values())
+                schema = pa.schema(map(parquet.schema_arrow.field, sorted(set(piece.columns.values()))))
+                if "value" in piece.columns and pa.types.is_floating(
+                    schema.field(piece.columns["value"]).type
+                ):
+                    self.rounded.add(piece.file)
+                if not buckets.is_bucket(self.location.uri) and _duckdb_reads(parquet, schema, piece):
+                    parts.append(Part(Path(piece.file.path), tuple(piece.columns.items()), schema, False))
                     continue
-                for group in range(parquet.num_row_groups) if groups is None else groups:
+                for group in range(parquet.num_row_groups) if piece.groups is None else piece.groups:
                     target = self.folder / f"{table}-{len(copies)}.parquet"
-                    copies.append(partial(self._copy, file, parquet.metadata, group, schema, target))
+                    copies.append(partial(self._copy, piece, parquet.metadata, group, schema, target))
         with ThreadPoolExecutor(COPIES_AT_ONCE) as pool:
-            parts += pool.map(lambda copy: copy(), copies)
-        self._define_view(table, parts)
-        return rounded
+            self._parts[table] = parts + list(pool.map(lambda copy: copy(), copies))
+        self.redefine(table)
 
-    def define_relations(self, *, by_place: bool) -> None:
-        """Those that `aggregate` reads. A transaction is known by its place in the chain, or by its hash."""
-        self.db.create_function("created_address", created_address, ["VARCHAR", "BIGINT"], "VARCHAR")
-        key = PLACE_KEY if by_place else HASH_KEY
-        self.db.execute(f"CREATE TEMP MACRO key_of(hash, block, position) AS {key}")
-        database.run(self.db, "parquet/relations")
-
-    def _define_view(self, table: str, parts: Sequence[Part]) -> None:
+    def redefine(self, table: str, *, trusting: bool = True) -> None:
+        """Without `trusting`, every cell is checked."""
         alike = defaultdict(list)
-        for part in parts:
-            alike[part.schema].append(database.literal_path(part.path))
-        selects = []
-        for number, (schema, paths) in enumerate(alike.items()):
-            self.db.read_parquet(paths, hive_partitioning=False).create_view(f"{table}_{number}")
-            select = f"SELECT {sql_of(COLUMNS[table], schema)} FROM {table}_{number} AS raw"
-            if "block_timestamp" in schema.names:
-                start, end = (f"'{time:%F %T}'" for time in (self.period.start, self.period.end))
-                select += f" WHERE raw.block_timestamp >= {start} AND raw.block_timestamp < {end}"
-            selects.append(select)
-        rows = " UNION ALL ".join(selects) or f"SELECT {sql_of(COLUMNS[table], pa.schema([]))} WHERE false"
-        self.db.execute(f"CREATE VIEW {table} AS {rows}")
+        for part in self._parts[table]:
+            alike[part.columns, part.schema, part.is_copy].append(database.literal_path(part.path))
+        selects = [
+            self._select(table, f"{table}_{number}", paths, dict(columns), is_copy, trusting)
+            for number, ((columns, _, is_copy), paths) in enumerate(alike.items())
+        ]
+        rows = " UNION ALL ".join(selects) or no_rows(table)
+        self.db.execute(f"CREATE OR REPLACE TEMP VIEW {table} AS {rows}")
+
+    def _select(
+        self, table: str, view: str, paths: list[str], columns: dict[str, str], is_copy: bool, trusting: bool
+    ) -> str:
+        raw = self.db.read_parquet(
+            paths, hive_partitioning=False, filename=not is_copy, file_row_number=not is_copy
+        )
+        raw.create_view(view)
+        types = {name: type_.id for name, type_ in zip(raw.columns, raw.types, strict=True)}
+        reading = Reading(table, columns, types, trusting, self.from_aws)
+        select = reading.select(view, self.period, self.blocks)
+        if not reading.is_plain or reading.has_aws_quirks:
+            self.untrusted.add(table)
+        if reading.is_plain:
+            return select
+        cleaned = self.folder / f"{view}-cleaned.parquet"  # several queries read it
+        self.db.execute(f"COPY ({select}) TO ? ({QUICK_WRITE})", [str(cleaned)])
+        self.db.read_parquet(database.literal_path(cleaned), hive_partitioning=False).create_view(view)
+        return f"SELECT * FROM {view}"
 
     def _copy(
-        self, file: File, metadata: pq.FileMetaData, group: int, schema: pa.Schema, target: Path
+        self, piece: Piece, metadata: pq.FileMetaData, group: int, schema: pa.Schema, target: Path
     ) -> Part:
-        staged = pa.schema(map(copied, schema))
-        with buckets.faults(str(self.folder)), pq.ParquetWriter(target, staged, **QUICK_WRITE) as writer:
-            for batch in self._batches(file, metadata, group, schema.names):
-                columns = {name: self.location.typed(file, name, batch[name]) for name in schema.names}
-                for name in {"input", "bytecode"} & set(columns):  # the rest is never read
-                    columns[name] = pc.utf8_slice_codeunits(columns[name], 0, 10)
-                writer.write_batch(self._within_period(pa.record_batch(columns, schema=staged)))
-        return Part(target, staged)
+        # DuckDB would read BigQuery's BIGNUMERIC as a double.
+        read = [own.with_type(pa.string()) if pa.types.is_decimal256(own.type) else own for own in schema]
+        staged = pa.schema([*read, ("filename", pa.string()), ("file_row_number", pa.int64())])
+        name = self.location.name(piece.file)
+        row = sum(metadata.row_group(earlier).num_rows for earlier in range(group))
+        with buckets.faults(str(self.folder)), pq.ParquetWriter(target, staged, **QUICK_COPY) as writer:
+            for batch in self._batches(piece, metadata, group, schema.names):
+                columns = {column: _copied(piece, column, batch[column]) for column in schema.names}
+                columns["filename"] = pa.repeat(name, len(batch))
+                columns["file_row_number"] = np.arange(row, row := row + len(batch))
+                writer.write_batch(self._within_period(pa.record_batch(columns, schema=staged), piece))
+        return Part(target, tuple(piece.columns.items()), staged, True)
 
-    def _within_period(self, rows: pa.RecordBatch) -> pa.RecordBatch:
+    def _within_period(self, rows: pa.RecordBatch, piece: Piece) -> pa.RecordBatch:
         """Or else each period of an unsorted export would put the whole of it on the disk."""
-        if "block_timestamp" not in rows.schema.names:
+        column = piece.columns.get("block_timestamp")
+        if not column or not pa.types.is_timestamp(type_ := rows.schema.field(column).type):
             return rows
-        start, end = (time.replace(tzinfo=None) for time in (self.period.start, self.period.end))
-        times = pc.field("block_timestamp")
-        return rows.filter((times >= pa.scalar(start, TIME)) & (times < pa.scalar(end, TIME)))
+        start, end = (pa.scalar(time, type_) for time in (self.period.start, self.period.end))
+        return rows.filter((pc.field(column) >= start) & (pc.field(column) < end))
 
     def _batches(
-        self, file: File, metadata: pq.FileMetaData, group: int, names: list[str]
+        self, piece: Piece, metadata: pq.FileMetaData, group: int, names: list[str]
     ) -> Iterator[pa.RecordBatch]:
-        with self.location.open(file, metadata) as parquet:
+        with self.location.open(piece.file, metadata) as parquet:
             yield from parquet.iter_batches(BATCH_ROWS, [group], names)
 
 
 @contextmanager
-def staging(home: Home, location: Location, period: Period) -> Iterator[Stage]:
+def staging(
+    home: Home, location: Location, period: Period, blocks: tuple[int, int] | None = None
+) -> Iterator[Stage]:
     with database.connect(home) as db, home.scratch("inplace") as folder:
+        define_readers(db)
+        database.run(db, "parquet/macros")
         try:
-            yield Stage(location, db, folder, period)
+            yield Stage(location, db, folder, period, blocks, home.settings.source.kind == "aws")
         except duckdb.Error as error:
-            cause = one_line(error) or f"{str(error).splitlines()[0]}; mend or replace that file"
+            cause = str(error).splitlines()[0].removeprefix("Invalid Input Error: ")
+            cause = one_line(error) or f"{cause}; mend or replace that file"
             raise EthgraphError(f"{period} could not be read from {location.uri}: {cause}") from error
 
 
-def _duckdb_reads(parquet: pq.ParquetFile, schema: pa.Schema, groups: Sequence[int] | None) -> bool:
-    """Whether it reads these columns as they are, and can skip the row groups of other periods."""
-    if not all(map(is_usual, schema)):
+def _copied(piece: Piece, column: str, cells: pa.Array) -> pa.Array:
+    """Without the part of call data, code or a log's data that is never read."""
+    if pa.types.is_decimal256(cells.type):
+        return pc.replace_substring_regex(cells.cast(pa.string()), "^0E.*", "0")
+    for name, size in USED_BYTES.items():
+        if piece.columns.get(name) == column and cells.type in (pa.string(), pa.large_string()):
+            return pc.utf8_slice_codeunits(cells, 0, 2 + 2 * size)
+    return cells
+
+
+def _duckdb_reads(parquet: pq.ParquetFile, schema: pa.Schema, piece: Piece) -> bool:
+    """Whether it reads these columns exactly, and can skip the row groups of other periods."""
+    if any(map(pa.types.is_decimal256, schema.types)):
         return False
-    if groups is None or len(groups) == parquet.num_row_groups:
+    if piece.groups is None or len(piece.groups) == parquet.num_row_groups:
         return True
-    chunks = parquet.metadata.row_group(groups[0]).to_dict()["columns"]
-    (times,) = (chunk for chunk in chunks if chunk["path_in_schema"] == "block_timestamp")
-    return bool(times["is_stats_set"] and times["physical_type"] == "INT64")
+    time = piece.columns.get("block_timestamp")
+    column = time or piece.columns.get("block_number") or piece.columns["number"]
+    chunks = parquet.metadata.row_group(piece.groups[0]).to_dict()["columns"]
+    has_range = any(chunk["is_stats_set"] for chunk in chunks if chunk["path_in_schema"] == column)
+    return has_range and (pa.types.is_timestamp if time else pa.types.is_integer)(schema.field(column).type)

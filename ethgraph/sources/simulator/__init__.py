@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from ethgraph.periods import Period
 from ethgraph.sources.extract import aggregate, aggregate_logs
 from ethgraph.sources.simulator.tables import RawPeriod, simulate
 from ethgraph.sources.simulator.world import World
+from ethgraph.sources.source import first_time
 from ethgraph.state.ledger import Load
 from ethgraph.warehouse.staged import Extract
 
@@ -30,7 +31,7 @@ class Simulator:
     def expected(self) -> list[Period]:
         settings, length = self.home.settings, self.home.period_length
         end = Period.containing(self._end() or periods.now(), length).start
-        start = _time(settings.source.start) or end - DEFAULT_SPAN[settings.period] * length
+        start = first_time(self.home) or end - DEFAULT_SPAN[settings.period] * length
         return periods.between(max(start, self.home.chain.clock.genesis), end, length)
 
     def unsettled(self, loads: Mapping[Period, Load]) -> list[Period]:
@@ -57,7 +58,8 @@ class Simulator:
         return Extract(period, target, addresses, "simulator", version, started_at, True, True, logs=logs)
 
     def _end(self) -> datetime | None:
-        return _time(self.home.settings.simulator.end)
+        end = self.home.settings.simulator.end
+        return periods.parse_time(end.isoformat()) if end else None
 
     def _chain(self) -> str:
         shape = self.home.settings.simulator.model_dump_json(exclude={"end", "labelled"})
@@ -81,7 +83,3 @@ def labels(home: Home) -> pa.Table:
 def signatures(home: Home) -> pa.Table:
     """`selector, signature` for the functions that dapps share."""
     return World(home.settings.simulator).signatures()
-
-
-def _time(moment: date | None) -> datetime | None:
-    return periods.parse_time(moment.isoformat()) if moment else None

@@ -2,7 +2,7 @@
 CREATE TABLE spend (
     job_id TEXT PRIMARY KEY,
     project TEXT NOT NULL,
-    purpose TEXT NOT NULL,      -- period, check, balances or feed
+    purpose TEXT NOT NULL,      -- period, logs, check, balances or feed
     subject TEXT NOT NULL,      -- a period, or a feed's name
     key TEXT UNIQUE,            -- what a retry finds the job by; NULL once its result is of no more use
     reserved INTEGER NOT NULL,  -- bytes; BigQuery is told to refuse the job above this

@@ -1,50 +1,29 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from click.testing import CliRunner
 
-from ethgraph.cli import app
 from ethgraph.errors import BudgetError, EthgraphError, NotReadyError, PassingError
 from ethgraph.home import Home
 from ethgraph.pipeline.ingest import attempt, catch_up, ingest, is_ready, load
-from ethgraph.settings import merge
 from ethgraph.sources.bigquery.query import Query
 from ethgraph.sources.bigquery.runner import Runner
 from ethgraph.sources.source import SourceError, open_source
 from ethgraph.state import attempts, ledger, spend
 from ethgraph.warehouse.writer import writer
+from tests.sources.bigquery.dataset import CHECK, DATASET, WHOLE, YESTERDAY, command, drop
 from tests.standins import chain
 from tests.standins.bigquery import GB, purpose_of
 from tests.standins.clock import day
-from tests.standins.homes import home_with
-
-DATASET = "bigquery-public-data.crypto_ethereum"
-CHECK = GB // 10
-YESTERDAY = day(1)
-WHOLE = {f"{DATASET}.{name}": table for name, table in chain.chain([day(n) for n in range(-14, 45)]).items()}
-
-
-@pytest.fixture
-def make_home(tmp_path, bigquery):
-    bigquery.tables = dict(WHOLE)
-
-    def make(days=1, **settings):
-        return home_with(tmp_path, "bigquery", **merge({"source": {"start": day(days).start}}, settings))
-
-    return make
 
 
 @pytest.fixture
 def home(make_home):
     return make_home()
-
-
-def drop(bigquery, table, condition):
-    bigquery.tables[f"{DATASET}.{table}"] = bigquery.tables[f"{DATASET}.{table}"].filter(~condition)
 
 
 def lag_traces(bigquery, period=YESTERDAY):
@@ -58,10 +37,6 @@ def add_late_trace(bigquery, period):
     )
     late = late.set_column(late.schema.get_field_index("trace_address"), "trace_address", [["2"]])
     bigquery.tables[f"{DATASET}.traces"] = pa.concat_tables([traces, late])
-
-
-def command(home, *arguments):
-    return CliRunner().invoke(app, ["ingest", *map(str, arguments)], env={"ETHGRAPH_HOME": str(home.root)})
 
 
 def test_a_day_is_loaded_from_pages_with_exact_wei_and_its_bill(home, bigquery):
@@ -220,7 +195,7 @@ def test_a_day_over_the_cap_fails_for_free_and_the_others_load(make_home, bigque
 
 
 def test_a_backfill_stops_short_of_what_the_schedule_needs_and_resumes_next_month(make_home, bigquery, clock):
-    home = make_home(bigquery={"monthly_budget_gb": 29.5}, source={"gaps_per_run": 1})
+    home = make_home(bigquery={"monthly_budget_gb": 25.95}, source={"gaps_per_run": 1})
     report = attempt(home, [day(n) for n in range(30, 40)])
     assert report.loaded == [day(30), day(31), day(32), day(33)]
     with pytest.raises(
@@ -232,7 +207,7 @@ def test_a_backfill_stops_short_of_what_the_schedule_needs_and_resumes_next_mont
         catch_up(home, besides=day(back))
         assert spend.this_month(home).month == "2025-03"
         clock.advance(days=1)
-    assert bigquery.billed <= 29.5 * GB
+    assert bigquery.billed <= 25.95 * GB
     clock.advance(days=29)  # late in April, when the schedule needs little more
     ingest(home, [day(n) for n in range(30, 40)])
     assert all(day(n) in ledger.loads(home) for n in range(30, 40))
@@ -254,8 +229,8 @@ def test_what_a_backfill_leaves_covers_the_feeds_too(home, bigquery):
     before = open_source(home).scheduled_need()
     Runner(home).run(Query(f"SELECT number FROM `{DATASET}.blocks`", {}, "feed", "oli"))
     days_left = 13  # from March 20th, and one more
-    assert before == pytest.approx(days_left * (GB + 5 * CHECK) * 1.25)
-    assert open_source(home).scheduled_need() - before == pytest.approx(days_left * CHECK * 1.25)
+    assert before == pytest.approx(days_left * (1.1 * GB + 5 * CHECK))
+    assert open_source(home).scheduled_need() - before == pytest.approx(days_left * CHECK)
 
 
 def test_repeated_rechecks_do_not_use_what_the_schedule_needs(make_home, bigquery, clock):
@@ -323,8 +298,50 @@ def test_opt_in_columns_and_balances_are_read_only_on_request(make_home, bigquer
     assert len(bigquery.ran("balances")) == wanted
 
 
+def test_the_balances_have_a_cap_of_their_own(make_home, bigquery):
+    home, usual = make_home(bigquery={"balances": True}), bigquery.size
+    for size in (60, 27):
+        bigquery.size = lambda sql, values, size=size: (
+            size * GB if "eth_balance" in sql else usual(sql, values)
+        )
+        with (
+            pytest.raises(EthgraphError, match=r"raise bigquery\.balances_max_gb")
+            if size == 60
+            else nullcontext()
+        ):
+            ingest(home)
+    assert len(bigquery.ran("balances")) == 1
+
+
+def test_a_day_that_is_never_completed_is_loaded_on_request_and_replaced_once_whole(make_home, bigquery):
+    home, span = make_home(days=0), ("--from", day(9), "--to", day(8))
+    lag_traces(bigquery, day(9))
+    transactions = WHOLE[f"{DATASET}.transactions"]
+    bigquery.tables[f"{DATASET}.transactions"] = pa.concat_tables([transactions] * 2)
+    assert f"--from {day(9)} --to {day(8)} --allow-incomplete" in str(command(home, *span).exception)
+    assert "needs the days to be named" in command(home, "--allow-incomplete").output
+    assert command(home, *span, "--allow-incomplete").exit_code == 0
+    loaded = ledger.loads(home)[day(9)]
+    assert (loaded.transactions, loaded.traces, loaded.complete) == (4, 2, False)
+    assert ingest(home, [day(9)]) == [] and attempts.of_periods(home)[day(9)].outcome == "done"
+    bigquery.tables = dict(WHOLE)
+    assert ingest(home, [day(9)]) == [day(9)] and ledger.loads(home)[day(9)].complete
+    lag_traces(bigquery, day(9))
+    with pytest.raises(NotReadyError):  # part of a day never replaces the whole
+        load(home, day(9), force=True, incomplete=True)
+
+
+def test_a_failed_call_of_more_than_all_ether_loads_and_moves_nothing(home, bigquery):
+    traces = WHOLE[f"{DATASET}.traces"]
+    values = pc.if_else(pc.equal(traces["status"], 0), 2.0**256, traces["value"].cast(pa.float64()))
+    bigquery.tables[f"{DATASET}.traces"] = traces.drop_columns("value").append_column("value", values)
+    ingest(home)
+    with writer(home) as db:
+        assert db.sql("SELECT sum(value_wei) FROM pairs WHERE internal").fetchall() == [(2,)]
+
+
 def test_a_dry_run_prices_a_range_and_the_opt_ins_and_spends_nothing(make_home, bigquery):
-    home, usual = make_home(bigquery={"monthly_budget_gb": 27.25}), bigquery.size
+    home, usual = make_home(bigquery={"monthly_budget_gb": 23.7}), bigquery.size
     bigquery.size = lambda sql, values: usual(sql, values) + 5 * GB * ("input AS input" in sql)
     quote = json.loads(command(home, "--from", day(32), "--to", day(29), "--dry-run", "--json").output)
     assert [(line["period"], line["bytes"], line["obstacle"]) for line in quote["periods"]] == [

@@ -1,0 +1,70 @@
+"""From a stage's raw tables to the relations that the shared SQL reads, and on to the staged logs."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from ethgraph import database
+from ethgraph.database import Connection
+from ethgraph.errors import EthgraphError
+from ethgraph.evm import created_address
+from ethgraph.home import Home
+from ethgraph.sources.extract import aggregate_logs
+from ethgraph.sources.landing.merging import inherit_failure
+from ethgraph.sources.parquet.stage import Stage
+from ethgraph.sources.repeats import repeated
+
+PLACE_KEY, HASH_KEY = "block * 1048576 + position", "lower(hash)"
+
+
+def define_relations(stage: Stage, *, by_place: bool, status_is_inherited: bool) -> None:
+    """A transaction is known by its place in the chain, or by its hash."""
+    db = stage.db
+    db.create_function("created_address", created_address, ["VARCHAR", "BIGINT"], "VARCHAR")
+    db.execute(f"CREATE TEMP MACRO key_of(hash, block, position) AS {PLACE_KEY if by_place else HASH_KEY}")
+    database.run(db, "parquet/failures")
+    if status_is_inherited:
+        db.execute("CREATE TEMP VIEW traces_known AS FROM traces_matched")
+    else:
+        inherit_failure(db)
+    database.run(db, "parquet/relations")
+    if not status_is_inherited:
+        database.run(db, "parquet/lasting_contracts")
+
+
+def refuse_repeats(stage: Stage) -> None:
+    """Which of two copies of a call knows more is for `import` to tell."""
+    suspects = repeated(database.select(stage.db, "parquet/row_hashes"))
+    stage.db.register("suspects", pa.table({"suspect": suspects}))
+    if fault := database.row(stage.db, "parquet/unclean")[0]:
+        raise EthgraphError(
+            f"{stage.period} was not loaded: {stage.location.uri} has {fault}; mend the export, "
+            "or unset source.location and use `ethgraph import`, which cleans such files"
+        )
+
+
+def drop_repeats(db: Connection, view: str, identity: str) -> None:
+    """Leaves in the view one row for each value of the columns in `identity`."""
+    if len(suspects := repeated(db.sql(f"SELECT hash({identity}) FROM {view}"))):
+        db.register(f"suspect_{view}", pa.table({"suspect": suspects}))
+        join = f"JOIN suspect_{view} ON hash({identity}) = suspect"
+        db.execute(
+            f"DROP VIEW IF EXISTS all_{view}; ALTER VIEW {view} RENAME TO all_{view};"
+            f"CREATE TEMP VIEW {view} AS FROM all_{view} ANTI {join}"
+            f" UNION ALL SELECT DISTINCT ON ({identity}) * FROM all_{view} SEMI {join}"
+        )
+
+
+def stage_logs(home: Home, stage: Stage, target: Path) -> Path:
+    """Checking every cell would double the time, so that is done only once the result shows a need."""
+
+    def aggregated() -> Path:
+        database.run(stage.db, "parquet/logs")
+        drop_repeats(stage.db, "period_logs", "block_number, log_index")
+        return aggregate_logs(stage.db, target, home.period_length, home.chain)
+
+    logs = aggregated()
+    if database.row(stage.db, "parquet/doubtful_logs", file=database.literal_path(logs))[0]:
+        stage.redefine("logs", trusting=False)
+        aggregated()
+    return logs
