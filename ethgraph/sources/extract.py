@@ -8,7 +8,7 @@ import sqlglot
 from sqlglot import exp
 
 from ethgraph import database
-from ethgraph.chain import ETHEREUM, Chain
+from ethgraph.chain import Chain
 from ethgraph.database import Connection
 from ethgraph.resources import sql
 from ethgraph.sources.repeats import repeated
@@ -23,7 +23,7 @@ QUICK_WRITE = (
 )
 
 
-def aggregate(db: Connection, target: Path, period_length: timedelta, chain: Chain = ETHEREUM) -> Path | None:
+def aggregate(db: Connection, target: Path, period_length: timedelta, chain: Chain) -> Path | None:
     """Writes the calls of the relations (see `raw_tables`) that `db` holds. Returns `Extract.addresses`.
 
     Hashes group and join in two thirds of the time of text, so they stand for the addresses wherever each
