@@ -40,7 +40,12 @@ with DAG(
     description="Loads each period of the chain",
     doc_md=__doc__,
     schedule=CronDataIntervalTimetable({"day": "@daily", "hour": "@hourly"}[home.settings.period], "UTC"),
-    params={"force": Param(False, type="boolean", description="Load again, and pay again, if it is loaded.")},
+    params={
+        "force": Param(False, type="boolean", description="Load again, and pay again, if it is loaded."),
+        "allow_incomplete": Param(
+            False, type="boolean", description="Load what the source has of a day that it never completes."
+        ),
+    },
     **options(home.settings, max_active_runs=8, allowed_run_types=None),
 ):
 

@@ -9,10 +9,11 @@ from airflow.sdk.exceptions import AirflowRescheduleException, AirflowSkipExcept
 
 from ethgraph.errors import EthgraphError, NotReadyError
 from ethgraph.home import Home
-from ethgraph.periods import Period, now
+from ethgraph.periods import EPOCH, Period, now
 from ethgraph.pipeline import ingest
 from ethgraph.scheduling import runs
-from ethgraph.state import attempts
+from ethgraph.sources.source import open_source
+from ethgraph.state import attempts, ledger, registry
 
 POKE_INTERVAL = timedelta(minutes=10)
 
@@ -26,9 +27,10 @@ def load_own_period(home: Home, context: Context) -> None:
             f"{period} is before {home.chain.title} began, on {genesis:%Y-%m-%d}; name a later date"
         )
     backfill = force or not runs.is_current(run, home.period_length)
+    options = {"force": force, "backfill": backfill, "incomplete": context["params"]["allow_incomplete"]}
     with suppress(NotReadyError):
-        if ingest.is_ready(home, period, force=force, backfill=backfill):
-            if not ingest.load(home, period, force=force, backfill=backfill):
+        if ingest.is_ready(home, period, **options):
+            if not ingest.load(home, period, **options):
                 raise AirflowSkipException(f"{period} is loaded already, or the source has nothing for it")
             return
     _wait(home, period, context)
@@ -38,8 +40,18 @@ def fill_gaps(home: Home, context: Context) -> None:
     run = context["dag_run"]
     if not runs.is_current(run, home.period_length):
         raise AirflowSkipException("This run loads only the period that it names")
-    if not ingest.catch_up(home, besides=runs.period_of(run, home.period_length)):
+    if not ingest.catch_up(home, besides=runs.period_of(run, home.period_length), gaps=_gaps_to_fill(home)):
         raise AirflowSkipException("No other period was loaded or changed")
+
+
+def _gaps_to_fill(home: Home) -> int:
+    """A few, but all of the window's while there is no forecaster, which needs weeks to learn from."""
+    few, days = home.settings.source.gaps_per_run, home.settings.graph.window_days
+    if not few or "forecaster" in registry.promoted(registry.runs(home)):
+        return few
+    expected = open_source(home).expected()
+    since = max(expected).end - timedelta(days) if expected and days else EPOCH
+    return max(few, sum(period.start >= since for period in set(expected) - set(ledger.loads(home))))
 
 
 def _wait(home: Home, period: Period, context: Context) -> NoReturn:
@@ -47,7 +59,7 @@ def _wait(home: Home, period: Period, context: Context) -> NoReturn:
     since = max(period.end, context["ti"].get_first_reschedule_date(context) or now())
     if now() < since + timedelta(hours=hours):
         raise AirflowRescheduleException(max(period.end, now() + POKE_INTERVAL))
-    last = attempts.latest(home, "ingest").get(str(period))
+    last = attempts.of_periods(home).get(period)
     with attempts.recorded(home, "ingest", str(period)):
         raise EthgraphError(
             f"gave up on {period} after {hours:g} hours: {last.cause if last else 'not ready'}"

@@ -24,7 +24,7 @@ def loading(signals):
 def chain(tmp_path):
     small = {"end": "2025-03-10", "transactions": 20, "dapps": 9, "wallets": 10}
     home = Home(tmp_path / "chain")
-    return init(home, "simulator", simulator=small, source={"gaps_per_run": 2})
+    return init(home, "simulator", simulator=small, source={"gaps_per_run": 2}, graph={"window_days": 5})
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def late(monkeypatch):
 
 def context(run, force=False, waiting_since=None):
     task = SimpleNamespace(get_first_reschedule_date=lambda context: waiting_since)
-    return {"dag_run": run, "params": {"force": force}, "ti": task}
+    return {"dag_run": run, "params": {"force": force, "allow_incomplete": False}, "ti": task}
 
 
 def test_a_loaded_period_is_skipped_unless_forced(loading, signals, chain, dag_run):
@@ -78,8 +78,14 @@ def test_only_a_current_run_fills_gaps(loading, signals, chain, dag_run):
     with pytest.raises(signals.AirflowSkipException):
         loading.fill_gaps(chain, context(named))
     assert ledger.loads(chain) == {}
-    loading.fill_gaps(chain, context(dag_run("scheduled", LAST_DAY)))
-    assert len(ledger.loads(chain)) == 2
+
+
+def test_a_new_home_gets_its_whole_window_and_then_a_few_older_days_with_no_hole(loading, chain, dag_run):
+    scheduled = context(dag_run("scheduled", LAST_DAY))
+    loading.load_own_period(chain, scheduled)
+    for days in (range(5, 10), range(3, 10)):
+        loading.fill_gaps(chain, scheduled)
+        assert [period.start.day for period in ledger.loads(chain)] == list(days)
 
 
 def test_a_date_before_the_chain_began_loads_nothing(loading, signals, chain, dag_run):
