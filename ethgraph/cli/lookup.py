@@ -1,79 +1,62 @@
-"""`ethgraph show` and `query`, which read the published file."""
+"""`ethgraph show`, `similar` and `query`, which read the published file."""
 
 import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import click
 
-from ethgraph.cli.output import count, json_option, print_json, print_table, say
+from ethgraph.addresses import parse_address
+from ethgraph.cli import account
+from ethgraph.cli.output import json_option, print_json, print_table, say
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 
 TABLE_ROWS = 10_000
-TIME = "%Y-%m-%d %H:%M"
+
+
+@click.command()
+@click.argument("addresses", metavar="ADDRESS...", nargs=-1, required=True)
+@json_option
+def show(addresses: tuple[str, ...], as_json: bool) -> None:
+    """Show what contracts do and why, or wallets' forecasts.
+
+    With - it reads the addresses from standard input.
+    """
+    from ethgraph.publish.lookup import UnknownAddressError, lookup, lookup_many
+
+    if len(addresses) == 1 and addresses != ("-",):
+        one = lookup(Home.find(), addresses[0])
+        print_json(one) if as_json else account.print_account(one)
+        return
+    asked = [parse_address(text) for given in addresses for text in (_piped() if given == "-" else [given])]
+    found = dict(zip(asked, lookup_many(Home.find(), asked), strict=True))
+    if as_json:
+        print_json([found[address] or {"address": address, "account_type": None} for address in asked])
+        return
+    for place, address in enumerate(asked):
+        if place:
+            say()
+        account.print_account(row) if (row := found[address]) else say(UnknownAddressError(address))
+
+
+def _piped() -> list[str]:
+    """Addresses between spaces, commas or line ends, such as a CSV column under its header."""
+    text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+    words = [word.strip("\"'") for word in text.replace(",", " ").split()]
+    return words[1:] if words and words[0].replace("_", "").isalpha() else words
 
 
 @click.command()
 @click.argument("address")
 @json_option
-def show(address: str, as_json: bool) -> None:
-    """Show a contract's category and why, or a wallet's forecasts."""
-    from ethgraph.publish.lookup import lookup
+def similar(address: str, as_json: bool) -> None:
+    """List the contracts that are most like a busy one."""
+    from ethgraph.publish import lookup
 
-    found = lookup(Home.find(), address)
-    if as_json:
-        print_json(found)
-        return
-    for heading, text in _facts(found).items():
-        if text:
-            say(f"{heading:<11}{text}")
-    for name, title in (("all", "Likeliest next calls"), ("new", "Likeliest new contracts")):
-        if rows := [row for row in found.get("forecasts", []) if row["list"] == name]:
-            say()
-            say(f"{title}, {rows[0]['forecast_from']:{TIME}} to {rows[0]['forecast_to']:{TIME}} UTC")
-            columns = ("rank", "contract", "probability", "category", "dapp")
-            print_table(columns, [[row[column] for column in columns] for row in rows])
-
-
-def _facts(found: dict[str, Any]) -> dict[str, str | None]:
-    kind = "contract" if found["account_type"] == "ca" else "wallet"
-    evidence = f" ({found['type_evidence']})" if "type_evidence" in found else ", not active in the window"
-    facts: dict[str, str | None] = {"Address": found["address"], "Type": kind + evidence}
-    override = found["override"]
-    if kind == "contract":
-        guesses = ", ".join(
-            f"{row['category']} {row['probability']:.0%}" for row in found["probabilities"][:3]
-        )
-        facts |= {
-            "Category": f"{found['category']} ({found['origin']})"
-            if found["category"]
-            else "none (abstained)",
-            "Reason": found["reason"],
-            "Dapp": found["dapp"],
-            "Name": found["name"],
-            "Model": guesses and f"{guesses} ({found['model_version']})",
-            "Use": ", ".join(
-                count(found[f"{noun}s"], noun.replace("_", " ")) for noun in ("user", "call", "internal_call")
-            ),
-            "Deployer": found.get("deployer"),
-            "Factory": found.get("factory"),
-        }
-        published = found["category"] if found["origin"] == "override" else None
-        if (override and override["category"]) != published:
-            change = f"{override['category']}, set by {override['who']}" if override else "removed"
-            facts["Override"] = f"{change}; it shows after the next publish"
-    elif override:
-        facts["Override"] = f"{override['category']}, which is not used, since this is a wallet"
-    if "tx_sent" in found:
-        for heading, side in (("Sent", "sent"), ("Received", "received")):
-            facts[heading] = f"{count(found[f'tx_{side}'], 'call')}, {found[f'wei_{side}'] / 10**18:,.4f} ETH"
-        facts["Seen"] = f"{found['first_seen']:{TIME}} to {found['last_seen']:{TIME}} UTC"
-    if kind == "wallet" and not found["forecasts"]:
-        facts["Forecasts"] = "none: it called no contract lately, or no forecaster is promoted"
-    return facts
+    rows = lookup.similar(Home.find(), address)
+    print_json(rows) if as_json else account.print_similar(rows)
 
 
 @click.command()

@@ -2,13 +2,17 @@
 
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ethgraph.formats import read_manifest
 from ethgraph.home import Home
 from ethgraph.periods import now
 from ethgraph.pipeline import artifacts
 from ethgraph.publish import inputs, versions
-from ethgraph.publish.inputs import stale as stale
-from ethgraph.state import attempts, label_feeds, registry
+from ethgraph.state import attempts, registry
+
+if TYPE_CHECKING:
+    from ethgraph.graph.snapshot import Snapshot
 
 
 def publish(home: Home, *, restate: bool = False) -> Path:
@@ -25,45 +29,33 @@ def publish(home: Home, *, restate: bool = False) -> Path:
 
 
 def _publish_tables(home: Home, restate: bool) -> None:
-    from ethgraph import database
-    from ethgraph.publish import answers, tables
-    from ethgraph.snapshots.accounts import select_accounts
+    from ethgraph.labels.mapping import Mapping
+    from ethgraph.publish.edition import Edition
+    from ethgraph.publish.scoring import Model
     from ethgraph.warehouse.window import window
     from ethgraph.warehouse.writer import writer
 
     with ExitStack() as stack:
         scratch = stack.enter_context(home.scratch("publish"))
         db = stack.enter_context(writer(home))
+        Mapping.of(home)  # reading an old mapping rewrites it, which would change the digest
         at, digest, periods, runs = now(), inputs.of_tables(home), window(home), registry.runs(home)
-        store = artifacts.store(home)
-        models = {
-            task: answers.Model(
-                run.model_version, stack.enter_context(store.fetch_folder(f"models/{run.model_version}"))
-            )
-            for task, run in registry.promoted(runs).items()
-        }
-        classifier, forecaster = models.get("classifier"), models.get("forecaster")
-        tables.register_runs(db, runs, registry.metrics(home))
-        select_accounts(home, db, periods)
-        snapshot = forecast = None
-        if models and periods.periods:
+
+        def model(run: registry.Run) -> Model:
+            if run.outdated:
+                return Model(run.model_version, None)
+            folder = stack.enter_context(artifacts.store(home).fetch_folder(f"models/{run.model_version}"))
+            read_manifest(folder)  # a damaged model is named even when nothing needs scoring
+            return Model(run.model_version, folder)
+
+        def snapshot() -> "Snapshot":
+            from ethgraph.graph.snapshot import Snapshot
             from ethgraph.snapshots.build import build_snapshot
 
-            snapshot = build_snapshot(home, db, periods, scratch / "snapshot")
+            stored = artifacts.stored_snapshot(home, inputs.of_snapshot(home))
+            return Snapshot(stored) if stored else build_snapshot(home, db, periods, scratch / "snapshot")
 
-        # A new model or label file is a rare and deliberate change, and regroups all past activity.
-        basis = repr(
-            (classifier and classifier.version, label_feeds.imports(home), sorted(label_feeds.synced(home)))
-        )
-        with database.transaction(db):
-            answers.categorise(home, db, periods, at, snapshot, classifier)
-            answers.regroup_activity(db, at, basis, restate=restate)
-            answers.judge_forecasts(home, db)
-            database.run(db, "publish/settle", until=periods.until)
-        if snapshot and forecaster:
-            forecast = answers.forecast(home, db, periods, snapshot, forecaster, scratch / "forecasts")
-
-        folder = scratch / "version"
-        folder.mkdir()
-        tables.write_tables(db, folder / home.published_file.name, periods, forecast)
-        versions.swap_in(home, folder, at, digest)
+        models = {task: model(run) for task, run in registry.promoted(runs).items()}
+        (scratch / "version").mkdir()
+        Edition(home, db, periods, runs, models, at, restate).write(scratch / "version", snapshot)
+        versions.swap_in(home, scratch / "version", at, digest)

@@ -1,5 +1,7 @@
 """An analyst's query, and its result as a file."""
 
+import re
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +11,8 @@ import duckdb
 
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
-from ethgraph.publish.reader import open_published
+from ethgraph.publish import guard
+from ethgraph.publish.reader import open_published, quoted
 
 FORMATS = ("csv", "json", "parquet")
 
@@ -19,15 +22,21 @@ _FORMULA = r"^(\s*[=+@-]|[\t\r])"
 
 @contextmanager
 def answer(home: Home, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
-    with open_published(home) as db:
-        db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    """The rows of the query's last statement. It may read any file, and writes none."""
+    with (
+        tempfile.TemporaryDirectory(prefix="ethgraph-") as spill,  # the home may be read-only to an analyst
+        open_published(home, memory_limit=f"{home.settings.memory_gb}GB", temp_directory=spill) as db,
+    ):
+        db.execute(f"SET TimeZone = 'UTC'; SET enable_progress_bar = false; {guard.LOCK}")
         try:
-            result = db.sql(query)
-            if result is None:
+            results = [db.sql(text) for text in list(map(guard.reading_only, db.extract_statements(query)))]
+            if not results or results[-1] is None:
                 raise EthgraphError(
                     "the query gives no rows; write a SELECT, as the published file is read-only"
                 )
-            yield result
+            yield results[-1]
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
         except duckdb.Error as error:
             cause = " ".join(str(error).split("\n\nLINE ")[0].split())
             raise EthgraphError(f"{cause} (`ethgraph query 'SHOW TABLES'` lists the tables)") from None
@@ -40,11 +49,14 @@ def write(result: duckdb.DuckDBPyRelation, format: str, target: Path) -> None:
     draft = target.with_name(f".{uuid.uuid4().hex}").absolute()
     try:
         if format == "csv":
-            _cast(result, {"varchar": f"regexp_replace({{}}, '{_FORMULA}', '''\\1')"}).write_csv(str(draft))
+            defused = dict.fromkeys(
+                ("varchar", "enum", "blob"), f"regexp_replace({{}}::VARCHAR, '{_FORMULA}', '''\\1')"
+            )
+            names = [re.sub(_FORMULA, r"'\1", name) for name in result.columns]
+            _cast(result, defused, names).write_csv(str(draft))
         elif format == "json":
-            quoted = str(draft).replace("'", "''")
             finite = dict.fromkeys(("double", "float"), "if(isfinite({0}), {0}, NULL)")
-            _cast(result, finite).query("result", f"COPY result TO '{quoted}' (FORMAT json, ARRAY true)")
+            _cast(result, finite).query("result", f"COPY result TO {quoted(draft)} (FORMAT json, ARRAY true)")
         else:
             # Parquet would round a 128-bit integer to a double.
             _cast(result, {"hugeint": "{}::DECIMAL(38, 0)"}).write_parquet(str(draft))
@@ -53,10 +65,12 @@ def write(result: duckdb.DuckDBPyRelation, format: str, target: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _cast(result: duckdb.DuckDBPyRelation, by_type: dict[str, str]) -> duckdb.DuckDBPyRelation:
+def _cast(
+    result: duckdb.DuckDBPyRelation, by_type: dict[str, str], names: list[str] | None = None
+) -> duckdb.DuckDBPyRelation:
     return result.select(
         *(
             duckdb.SQLExpression(by_type.get(type_.id, "{}").format(f"#{place}")).alias(name)
-            for place, (name, type_) in enumerate(zip(result.columns, result.types, strict=True), 1)
+            for place, (name, type_) in enumerate(zip(names or result.columns, result.types, strict=True), 1)
         )
     )

@@ -1,24 +1,50 @@
 """Opening the published file, as an analyst would."""
 
+from pathlib import Path
+
 import duckdb
 
 from ethgraph.database import OFFLINE, Connection
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
+from ethgraph.publish import schema
+from ethgraph.resources import sql
 
 
 class NotPublishedError(EthgraphError):
     pass
 
 
-def open_published(home: Home) -> Connection:
-    """A read-only connection to the current version, which later publishes leave alone."""
+def open_published(home: Home, **config: str) -> Connection:
+    """A read-only connection to the current version, which later publishes leave alone.
+
+    It is a DuckDB of its own, so that its settings never clash with those of a caller that has the file open.
+    """
     if not home.published_file.exists():
         raise NotPublishedError(f"{home.root} has published nothing yet; run `ethgraph publish`")
+    db = duckdb.connect(config=OFFLINE | config)
     try:
-        return duckdb.connect(home.published_file.resolve(), read_only=True, config=OFFLINE)
-    except duckdb.IOException as error:
+        db.execute(f"ATTACH {quoted(home.published_file.resolve())} AS ethgraph (READ_ONLY); USE ethgraph")
+    except (duckdb.IOException, duckdb.SerializationException) as error:
         cause = str(error).splitlines()[0]
         raise EthgraphError(
             f"{home.published_file} cannot be read ({cause}); run `ethgraph publish`"
         ) from None
+    present = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
+    if "about" not in present:
+        _bring_up_to_date(db, present)
+    return db
+
+
+def _bring_up_to_date(db: Connection, present: set[str]) -> None:
+    """Until the first publish after an upgrade, views give the file today's tables and columns, empty."""
+    for table in schema.tables():
+        blank = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
+        rows = f"UNION ALL BY NAME FROM ethgraph.main.{table.name}" if table.name in present else ""
+        db.execute(f"CREATE TEMP VIEW {table.name} AS (SELECT {blank} WHERE false) {rows}")
+    db.execute(sql("lookup/about_older_file"))
+
+
+def quoted(path: Path) -> str:
+    """As an SQL string, for the statements that take no parameter."""
+    return "'" + str(path).replace("'", "''") + "'"

@@ -25,7 +25,7 @@ class Table:
         comments = {f"TABLE {name}": self.comment}
         comments |= {f'COLUMN {name}."{column.name}"': column.comment for column in self.columns}
         commenting = [f"COMMENT ON {target} IS $${text}$$" for target, text in comments.items()]
-        return "; ".join([f"CREATE TABLE {name} ({columns})", *commenting])
+        return "; ".join([f"CREATE OR REPLACE TABLE {name} ({columns})", *commenting])
 
 
 def tables() -> list[Table]:

@@ -1,56 +1,42 @@
-"""Filling the analysts' file from the warehouse."""
+"""Filling the analysts' file from the warehouse.
 
-from collections.abc import Sequence
+Each table has its query in a folder of `sql/publish/` that says what it depends on: the loaded `data`, the
+classifier's `scores`, the `forecasts`, or the `decisions` of labels, overrides and the gate.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-
-import pyarrow as pa
+from typing import Any, Literal
 
 from ethgraph import database
 from ethgraph.database import Connection
 from ethgraph.progress import working
 from ethgraph.publish import schema
-from ethgraph.publish.answers import Forecast
-from ethgraph.state.registry import Run
-from ethgraph.taxonomy import CATEGORIES
-from ethgraph.warehouse.window import Window
+from ethgraph.publish.reader import quoted
+from ethgraph.resources import SQL
 
-FORECAST_TABLES = ("wallet_forecasts", "dapp_audiences")
-
-_RUNS = pa.schema(
-    dict.fromkeys(("model_version", "task", "status", "reason"), pa.string())
-    | dict.fromkeys(("data_through", "trained_at"), pa.timestamp("us"))
-)
-_METRICS = pa.schema(
-    dict.fromkeys(("model_version", "split", "model", "metric"), pa.string()) | {"value": pa.float64()}
-)
+Part = Literal["data", "scores", "forecasts", "decisions"]
 
 
-def register_runs(db: Connection, runs: list[Run], metrics: Sequence[tuple[object, ...]]) -> None:
-    """Lets queries read the registry as `runs` and `metrics`."""
-    db.register("runs", pa.Table.from_pylist([vars(run) for run in runs], _RUNS))
-    figures = [dict(zip(_METRICS.names, row, strict=True)) for row in metrics]
-    db.register("metrics", pa.Table.from_pylist(figures, _METRICS))
-
-
-def write_tables(db: Connection, path: Path, window: Window, forecast: Forecast | None) -> None:
-    """Writes every table to a new file that DuckDB 1.0 can read."""
-    quoted = str(path).replace("'", "''")
-    db.execute(f"ATTACH '{quoted}' AS published (STORAGE_VERSION 'v1.0.0')")
-    with working("Totalling the window"):
-        database.run(db, "publish/window", since=window.since)
+@contextmanager
+def attached(db: Connection, path: Path) -> Iterator[None]:
+    """Opens the file as `published`. A new one gets every table, in a format that DuckDB 1.0 reads."""
+    is_new = not path.exists()
+    db.execute(f"ATTACH {quoted(path)} AS published (STORAGE_VERSION 'v1.0.0')")
     with database.transaction(db):
-        for table in schema.tables():
+        for table in schema.tables() if is_new else _tables("decisions"):
             db.execute(table.definition("published"))
-            if forecast is None and table.name in FORECAST_TABLES:
-                continue
-            with working(f"Writing {table.name}"):
-                database.run(
-                    db,
-                    f"publish/tables/{table.name}",
-                    since=window.since,
-                    until=window.until,
-                    forecaster=forecast and forecast.version,
-                    forecast_to=forecast and forecast.until,
-                    categories=list(CATEGORIES),
-                )
+    yield
     db.execute("CHECKPOINT published; DETACH published")
+
+
+def fill(db: Connection, part: Part, **parameters: Any) -> None:
+    with database.transaction(db):
+        for table in _tables(part):
+            with working(f"Writing {table.name}"):
+                database.run(db, f"publish/{part}/{table.name}", **parameters)
+
+
+def _tables(part: Part) -> list[schema.Table]:
+    return [table for table in schema.tables() if (SQL / "publish" / part / f"{table.name}.sql").exists()]

@@ -6,12 +6,14 @@ Replacing the file itself would not do: a process that has that path open keeps 
 import fcntl
 import os
 import shutil
+import zlib
 from datetime import datetime
 from pathlib import Path
 
 from ethgraph.home import Home
 
 INPUTS = "inputs.txt"
+SEAL = "seal.txt"
 
 
 def swap_in(home: Home, folder: Path, at: datetime, inputs: str) -> None:
@@ -26,6 +28,28 @@ def swap_in(home: Home, folder: Path, at: datetime, inputs: str) -> None:
     link.unlink(missing_ok=True)
     link.symlink_to(version / file.name)
     link.replace(home.published_file)
+
+
+def seal(file: Path, basis: str) -> None:
+    """Notes beside a finished file what was scored for it, and its checksum."""
+    file.with_name(SEAL).write_text(f"{basis} {_checksum(file)}")
+
+
+def copy_current(home: Home, basis: str, target: Path) -> bool:
+    """Copies the published file, if it has this basis and is as it was written."""
+    file = home.published_file.resolve()
+    if not file.with_name(SEAL).exists() or file.with_name(SEAL).read_text() != f"{basis} {_checksum(file)}":
+        return False
+    shutil.copyfile(file, target)
+    return True
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as source:
+        while block := source.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def make_read_only(file: Path) -> None:

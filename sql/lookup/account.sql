@@ -1,1 +1,1 @@
-SELECT * FROM accounts WHERE address = $address;
+SELECT * FROM accounts WHERE address IN ($addresses);

@@ -1,6 +1,6 @@
 -- The bound on time lets DuckDB skip the rest of history.
-SELECT * EXCLUDE (address)
+SELECT address, * EXCLUDE (address)
 FROM contract_activity
-WHERE address = $address
+WHERE address IN ($addresses)
     AND period_start >= (SELECT min(period_start) FROM (FROM loads ORDER BY period_start DESC LIMIT 30))
 ORDER BY period_start;

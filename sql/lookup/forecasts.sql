@@ -1,4 +1,4 @@
-SELECT list, rank, contract, forecasts.probability, category, dapp, forecast_from, forecast_to
-FROM (FROM wallet_forecasts WHERE wallet = $address) AS forecasts
+SELECT wallet, list, rank, contract, forecasts.probability, lift, name, dapp, usage, category, forecast_from, forecast_to
+FROM (FROM wallet_forecasts WHERE wallet IN ($addresses)) AS forecasts
 LEFT JOIN contract_categories ON contract = address
 ORDER BY list, rank;

@@ -1,1 +1,1 @@
-SELECT * EXCLUDE (address) FROM category_history WHERE address = $address ORDER BY valid_from;
+SELECT * FROM category_history WHERE address IN ($addresses) ORDER BY valid_from;

@@ -1,1 +1,1 @@
-SELECT category, probability FROM contract_probabilities WHERE address = $address ORDER BY probability DESC;
+SELECT * FROM contract_probabilities WHERE address IN ($addresses) ORDER BY probability DESC, category;

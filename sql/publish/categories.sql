@@ -1,33 +1,58 @@
--- Every contract's category: an override, else a label, else the model's answer.
+-- Every contract's usage and category: an override, else a label, else the model's answer.
 CREATE OR REPLACE TEMP TABLE categories AS
-SELECT
-    id, address, first_seen, dapp, name, disagreement, answered,
-    coalesce(labels.category, if(answered, predicted_category, NULL)) AS category,
-    coalesce(labels.origin, if(answered, 'model', 'abstained')) AS origin,
-    predicted_category, probability, runner_up, runner_up_probability, model_version,
-    coalesce(data_through, $until) AS data_through,
+WITH facts AS (
+    SELECT
+        known_contracts.*, answers.* EXCLUDE (id), dapp, name, symbol, decimals, disagreement, feed, usage_feed,
+        labels.category AS given_category, labels.origin AS given_origin,
+        labels.usage AS given_usage, labels.usage_origin AS given_usage_origin,
+        usages.category AS implied_category,
+        -- A project of any category may have a token, a collection or a bridge, but not another's kind of app.
+        coalesce(
+            usage_answered AND labels.usage IS NULL
+                AND usages.category IN (coalesce(labels.category, usages.category), 'other', 'collectibles'),
+            false
+        ) AS usage_fits
+    FROM known_contracts
+    LEFT JOIN resolved_labels AS labels USING (address)
+    LEFT JOIN answers USING (id)
+    LEFT JOIN usages ON usages.usage = predicted_usage
+),
+
+decided AS (
+    SELECT
+        * REPLACE (coalesce(data_through, $until) AS data_through),
+        coalesce(given_category, if(usage_fits, implied_category, NULL), if(answered, predicted_category, NULL))
+            AS category,
+        CASE WHEN given_category IS NOT NULL THEN given_origin WHEN usage_fits OR answered THEN 'model' ELSE 'abstained' END
+            AS origin,
+        coalesce(given_usage, if(usage_fits, predicted_usage, NULL)) AS usage,
+        CASE WHEN given_usage IS NOT NULL THEN given_usage_origin WHEN usage_fits THEN 'model' ELSE 'abstained' END
+            AS usage_origin
+    FROM facts
+)
+
+SELECT * REPLACE (
     CASE
-        WHEN labels.origin = 'override' THEN 'Set by ' || feed || '.'
-        WHEN labels.origin = 'label' THEN 'Labelled ' || labels.category || ' in ' || feed || '.'
-        WHEN is_precompile(address) THEN 'A precompile: it is part of Ethereum, and is never scored.'
-        WHEN reason IS NOT NULL THEN reason
-        WHEN $classifier::VARCHAR IS NULL THEN 'It has no label, and no classifier is promoted' || coalesce(
-            ': ' || (SELECT arg_max(runs.reason, trained_at) FROM runs WHERE task = 'classifier'),
-            '. Run `ethgraph train`.'
+        WHEN origin IN ('override', 'label') THEN concat_ws(
+            ' ',
+            if(usage_origin = 'override', 'Set by ', 'Labelled ' || given_usage || ' in ') || usage_feed || '.',
+            CASE WHEN feed IS DISTINCT FROM usage_feed THEN
+                if(origin = 'override', 'Set by ', 'Labelled ' || category || ' in ') || feed || '.'
+            END,
+            CASE
+                WHEN usage_fits THEN reason
+                WHEN usage_answered AND usage IS NULL THEN 'The model''s usage, ' || predicted_usage || ', does not fit that.'
+            END
         )
-        ELSE 'It has no label, and has not been active in the window since a classifier was promoted.'
+        WHEN is_precompile(address) THEN 'A precompile: it is part of the chain, and is never scored.'
+        WHEN model_version IS NULL THEN 'It has no label, and has not been scored, since it is not active in the window.'
+        ELSE coalesce(reason, 'It had a label when it was last scored.')
     END AS reason
-FROM account_types($until)
-LEFT JOIN resolved_labels AS labels USING (address)
-LEFT JOIN answers USING (id)
-WHERE is_contract;
+)
+FROM decided;
 
-UPDATE category_history AS old SET valid_to = $now
-WHERE valid_to IS NULL AND NOT EXISTS (
-    FROM categories AS new
-    WHERE new.id = old.id AND new.origin = old.origin AND new.category IS NOT DISTINCT FROM old.category
-);
-
-INSERT INTO category_history
-SELECT id, category, origin, $now, NULL, model_version
-FROM categories ANTI JOIN (SELECT id FROM category_history WHERE valid_to IS NULL) USING (id);
+-- What labels say of each account. A wallet has only a name.
+CREATE OR REPLACE TEMP VIEW account_labels AS
+SELECT
+    address, if(id IS NULL, NULL, dapp) AS dapp, if(id IS NULL, NULL, category) AS dapp_category, name
+FROM resolved_labels LEFT JOIN known_contracts USING (address);

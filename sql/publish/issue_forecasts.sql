@@ -1,7 +1,9 @@
 -- Keeps what is published, to judge it later: every wallet's lists, or past $sample wallets, those of
 -- a sample that depends on the address alone.
-DELETE FROM issued_forecasts WHERE model_version = $forecaster AND forecast_from = $until;
-DELETE FROM realised_forecasts WHERE model_version = $forecaster AND forecast_from = $until;
+DELETE FROM issued_forecasts WHERE model_version = $forecaster AND forecast_from = $forecast_from;
+DELETE FROM issued_audiences WHERE model_version = $forecaster AND forecast_from = $forecast_from;
+DELETE FROM realised_forecasts WHERE model_version = $forecaster AND forecast_from = $forecast_from;
+DELETE FROM realised_audiences WHERE model_version = $forecaster AND forecast_from = $forecast_from;
 
 INSERT INTO issued_forecasts
 WITH sampled AS MATERIALIZED (
@@ -11,5 +13,14 @@ WITH sampled AS MATERIALIZED (
         SELECT wallet FROM forecasts WHERE rank = 1 AND list = 'all' ORDER BY md5_number(wallet) LIMIT $sample
     )
 )
-SELECT $forecaster, $since, $until, $forecast_to, list, sampled.id, coded.id
+SELECT $forecaster, $since, $forecast_from, $forecast_to, list, sampled.id, coded.id
 FROM forecasts JOIN sampled ON wallet = sampled.address JOIN coded ON contract = coded.address;
+
+INSERT INTO issued_audiences
+SELECT $forecaster, $forecast_from, dapp, part, id
+FROM (
+    SELECT dapp, 'contract' AS part, contract AS address FROM dapp_contracts
+    UNION ALL SELECT dapp, 'ethgraph', wallet FROM audiences WHERE rank <= $judged_ranks
+    UNION ALL SELECT dapp, 'co_use', wallet FROM co_use_audiences WHERE rank <= $judged_ranks
+)
+JOIN window_accounts USING (address);

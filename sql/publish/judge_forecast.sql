@@ -1,9 +1,7 @@
 -- How one published forecast turned out, among the wallets that did call a contract (for `new`: one
 -- that they had not called in its window).
-DELETE FROM realised_forecasts WHERE model_version = $version AND forecast_from = $forecast_from;
-
 INSERT INTO realised_forecasts
-WITH issued AS MATERIALIZED (
+WITH lists AS MATERIALIZED (
     SELECT list, wallet_id, contract_id FROM issued_forecasts
     WHERE model_version = $version AND forecast_from = $forecast_from
 ),
@@ -11,8 +9,8 @@ WITH issued AS MATERIALIZED (
 called AS (
     SELECT from_id AS wallet_id, to_id AS contract_id, min(period_start) >= $forecast_from AS is_new
     FROM pairs
-    WHERE NOT internal AND period_start >= $window_from AND period_start < $forecast_to
-        AND from_id IN (SELECT wallet_id FROM issued) AND to_id IN (SELECT id FROM categories)
+    WHERE NOT internal AND tx_count > creations AND period_start >= $window_from AND period_start < $forecast_to
+        AND from_id IN (SELECT wallet_id FROM lists) AND to_id IN (SELECT id FROM known_contracts)
     GROUP BY ALL
     HAVING max(period_start) >= $forecast_from
 ),
@@ -23,11 +21,11 @@ truth AS (
 ),
 
 by_wallet AS (
-    SELECT list, wallet_id, count(issued.contract_id) / count(*) AS recall
-    FROM truth LEFT JOIN issued USING (list, wallet_id, contract_id)
+    SELECT list, wallet_id, count(lists.contract_id) / count(*) AS recall
+    FROM truth LEFT JOIN lists USING (list, wallet_id, contract_id)
     GROUP BY ALL
 )
 
 SELECT $version, $forecast_from, list, count(wallet_id), avg((recall > 0)::INTEGER), round(avg(recall), 9)
-FROM (VALUES ('all'), ('new')) AS lists (list) LEFT JOIN by_wallet USING (list)
+FROM (VALUES ('all'), ('new')) AS names (list) LEFT JOIN by_wallet USING (list)
 GROUP BY list;

@@ -1,37 +1,47 @@
--- The rows of category_activity for one grain's buckets, whose periods start from $first to $last.
-INSERT INTO category_activity
-WITH chosen AS (SELECT period_start, bucket FROM buckets WHERE grain = $grain),
-
-wallets AS (
-    -- One bit for each category and origin that a wallet used, so that every distinct count comes
-    -- from one pass over the pairs.
-    SELECT bucket, bit_or(1::BIGINT << "group") AS used
-    FROM pairs JOIN grouped ON to_id = id JOIN chosen USING (period_start)
-    WHERE period_start BETWEEN $first AND $last AND NOT internal AND tx_count > failed_count
-    GROUP BY bucket, from_id
+-- What one batch of buckets adds to `regrouped`. Their periods start from $first to $last.
+INSERT INTO regrouped BY NAME
+WITH chosen AS (
+    SELECT period_start, bucket FROM bucket_periods JOIN buckets USING (grain, bucket)
+    WHERE grain = $grain AND afresh = $afresh
 ),
 
-habits AS (SELECT bucket, used, count(*) AS wallets FROM wallets GROUP BY ALL),
+masks AS (
+    SELECT id AS to_id, side, word, mask
+    FROM members JOIN (SELECT class, word, bit_or(bit) AS mask FROM groups GROUP BY ALL) USING (class)
+    WHERE side = 1 OR NOT $afresh
+),
+
+wallets AS (
+    SELECT bucket, from_id, side, word, bit_or(mask) AS used
+    FROM pairs JOIN masks USING (to_id) JOIN chosen USING (period_start)
+    WHERE period_start BETWEEN $first AND $last AND NOT internal AND tx_count > failed_count + creations
+        AND ($afresh OR from_id IN (FROM affected_wallets))
+    GROUP BY ALL
+),
+
+habits AS (
+    SELECT
+        bucket, word, used, sum(side) AS users,
+        sum(if((wallet_kinds.id IS NULL) <> (side = -1 AND changed_wallets.id IS NOT NULL), side, 0)) AS ordinary_users
+    FROM wallets
+    LEFT JOIN wallet_kinds ON from_id = wallet_kinds.id
+    LEFT JOIN changed_wallets ON from_id = changed_wallets.id
+    GROUP BY ALL
+),
 
 totals AS (
     SELECT
-        bucket, category, coalesce(origin, 'all') AS origin, bit_or(1::BIGINT << "group") AS mask,
-        count(*) AS contracts, sum(calls) AS calls, ether(sum(value_wei)) AS value_eth,
-        sum(internal_calls) AS internal_calls, ether(sum(internal_value_wei)) AS internal_value_eth
-    FROM (
-        SELECT
-            bucket, "group", sum(calls) AS calls, sum(value_wei) AS value_wei,
-            sum(internal_calls) AS internal_calls, sum(internal_value_wei) AS internal_value_wei
-        FROM activity JOIN grouped USING (id) JOIN chosen USING (period_start)
-        WHERE period_start BETWEEN $first AND $last
-        GROUP BY bucket, "group", id
-    )
-    JOIN groups USING ("group")
-    GROUP BY GROUPING SETS ((bucket, category, origin), (bucket, category))
+        bucket, class, side * count(DISTINCT id) AS contracts, side * sum(calls) AS calls,
+        side * sum(value_wei) AS value_wei, side * sum(internal_calls) AS internal_calls,
+        side * sum(internal_value_wei) AS internal_value_wei
+    FROM activity JOIN members USING (id) JOIN chosen USING (period_start)
+    WHERE period_start BETWEEN $first AND $last AND if($afresh, side = 1, id IN (FROM changed_contracts))
+    GROUP BY bucket, class, side
 )
 
-SELECT
-    $grain, totals.bucket, category, origin, contracts, coalesce(sum(wallets), 0), calls, value_eth,
-    internal_calls, internal_value_eth, $now
-FROM totals LEFT JOIN habits ON totals.bucket = habits.bucket AND used & mask <> 0
-GROUP BY totals.bucket, category, origin, contracts, calls, value_eth, internal_calls, internal_value_eth;
+SELECT $grain AS grain, bucket, level, value, origin, sum(users) AS users, sum(ordinary_users) AS ordinary_users
+FROM habits JOIN (SELECT DISTINCT * EXCLUDE (class) FROM groups) USING (word)
+WHERE used & bit <> 0
+GROUP BY ALL
+UNION ALL BY NAME
+SELECT $grain AS grain, totals.* EXCLUDE (class), level, value, origin FROM totals JOIN groups USING (class);

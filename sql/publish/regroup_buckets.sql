@@ -1,40 +1,77 @@
--- The rows of category_activity to compute again: those in the weeks and months that a load touched,
--- or all of them under a new basis.
-INSERT INTO touched
-SELECT period_start FROM loads WHERE $restate OR $basis NOT IN (SELECT basis FROM restated);
+-- Plans the upkeep of group_activity. A bucket is a period, a week or a month.
+-- One that a load touched is counted afresh. One in which a contract or a wallet has changed its group loses
+-- what those counted for at the last publish (side -1), and gains what they count for now (side 1).
+CREATE OR REPLACE TEMP TABLE sides AS
+SELECT id, 1 AS side, category, origin, usage FROM categories
+UNION ALL SELECT id, -1, category, origin, usage FROM category_history WHERE valid_to IS NULL;
 
-DELETE FROM restated;
-INSERT INTO restated VALUES ($basis);
+CREATE OR REPLACE TEMP TABLE changed_contracts AS
+SELECT DISTINCT id FROM sides GROUP BY id, category, origin, usage HAVING sum(side) <> 0;
+
+CREATE TEMP TABLE IF NOT EXISTS changed_wallets (id INTEGER);
+
+CREATE OR REPLACE TEMP TABLE bucket_periods AS
+SELECT grain, if(grain = 'period', period_start, date_trunc(if(grain = 'week', 'week', 'month'), period_start)) AS bucket, *
+    EXCLUDE (grain)
+FROM (SELECT period_start, transactions FROM loads UNION ALL (SELECT period_start, 0 FROM touched ANTI JOIN loads USING (period_start))),
+    (VALUES ('period'), ('week'), ('month')) AS grains (grain);
 
 CREATE OR REPLACE TEMP TABLE buckets AS
-WITH periods AS (
-    SELECT period_start, date_trunc('week', period_start) AS week, date_trunc('month', period_start) AS month,
-        bool_or(is_touched) AS is_touched
-    FROM (SELECT period_start, false AS is_touched FROM loads UNION ALL SELECT period_start, true FROM touched)
-    GROUP BY ALL
+WITH changes AS (
+    SELECT period_start, sum(users) AS users
+    FROM (
+        SELECT period_start, users FROM activity SEMI JOIN changed_contracts USING (id)
+        UNION ALL SELECT period_start, 1 FROM pairs SEMI JOIN changed_wallets ON from_id = id WHERE NOT internal
+    )
+    GROUP BY period_start
 ),
 
-marked AS (
+chosen AS (
     SELECT
-        *,
-        bool_or(is_touched) OVER (PARTITION BY week) AS in_week,
-        bool_or(is_touched) OVER (PARTITION BY month) AS in_month
-    FROM periods
+        grain, bucket, sum(transactions) AS transactions,
+        -- Past a tenth of a bucket, it is quicker to count it once than to count its changes twice.
+        $restate OR bool_or(period_start IN (FROM touched)) OR NOT EXISTS (FROM group_activity)
+            OR coalesce(sum(users), 0) > sum(transactions) / 10 AS afresh
+    FROM bucket_periods LEFT JOIN changes USING (period_start)
+    GROUP BY grain, bucket
+    HAVING afresh OR count(users) > 0
 )
 
-SELECT 'period' AS grain, period_start AS bucket, period_start FROM marked WHERE in_week OR in_month
-UNION ALL SELECT 'week', week, period_start FROM marked WHERE in_week
-UNION ALL SELECT 'month', month, period_start FROM marked WHERE in_month;
+SELECT
+    grain, bucket, afresh,
+    sum(transactions) OVER (PARTITION BY grain, afresh ORDER BY bucket) // $batch_transactions AS batch
+FROM chosen;
 
-DELETE FROM category_activity AS old
-WHERE EXISTS (FROM buckets WHERE buckets.grain = old.grain AND bucket = old.period_start);
+CREATE OR REPLACE TEMP TABLE affected_wallets AS
+SELECT id FROM changed_wallets
+UNION
+SELECT from_id FROM pairs SEMI JOIN changed_contracts ON to_id = id
+WHERE NOT internal AND period_start IN (SELECT period_start FROM bucket_periods JOIN buckets USING (grain, bucket) WHERE NOT afresh);
+
+-- Each group is one bit, so that all the distinct counts of a bucket come from one pass over its pairs.
+CREATE OR REPLACE TEMP TABLE classes AS
+SELECT row_number() OVER ()::INTEGER AS class, * FROM (SELECT DISTINCT category, origin, usage FROM sides);
 
 CREATE OR REPLACE TEMP TABLE groups AS
-SELECT row_number() OVER ()::TINYINT AS "group", * FROM (SELECT DISTINCT category, origin FROM categories);
+WITH memberships AS (
+    SELECT class, 'category' AS level, category AS value, origin FROM classes
+    UNION ALL SELECT class, 'category', category, 'all' FROM classes
+    UNION ALL SELECT class, 'usage', usage, 'all' FROM classes
+    UNION ALL SELECT class, 'chain', NULL, 'all' FROM classes
+)
 
-CREATE OR REPLACE TEMP TABLE grouped AS
-SELECT id, "group" FROM categories JOIN groups
-    ON categories.origin = groups.origin AND categories.category IS NOT DISTINCT FROM groups.category;
+SELECT *, (place // 126)::SMALLINT AS word, 1::HUGEINT << (place % 126) AS bit
+FROM (SELECT *, dense_rank() OVER (ORDER BY level, value, origin) AS place FROM memberships);
 
--- The work goes a month at a time, which bounds its memory.
-SELECT grain, min(period_start), max(period_start) FROM buckets GROUP BY grain, date_trunc('month', bucket);
+CREATE OR REPLACE TEMP TABLE members AS
+SELECT id, side::TINYINT AS side, class
+FROM sides JOIN classes
+    ON sides.origin = classes.origin AND sides.category IS NOT DISTINCT FROM classes.category
+    AND sides.usage IS NOT DISTINCT FROM classes.usage;
+
+CREATE OR REPLACE TEMP TABLE regrouped AS
+FROM group_activity SEMI JOIN (FROM buckets WHERE NOT afresh) USING (grain, bucket);
+
+SELECT grain, afresh, min(period_start), max(period_start)
+FROM buckets JOIN bucket_periods USING (grain, bucket)
+GROUP BY grain, afresh, batch;

@@ -114,7 +114,7 @@ def test_data_is_stale_by_the_clock(home):
     assert any("data is stale" in problem for problem in status(home).problems)
     load_days(home, {yesterday: [call("amy", "dex")]})
     publish(home)
-    assert status(home).problems == ["no model is promoted"]
+    assert not any("data is stale" in problem for problem in status(home).problems)
 
 
 def test_a_source_that_cannot_be_read_is_a_problem_and_stops_no_publish(tmp_path):

@@ -11,7 +11,10 @@ from ethgraph.pipeline.setup import init
 from ethgraph.publish import schema
 from ethgraph.publish.inputs import stale
 from tests.chain import ETH, address, call, load_days, trace, transaction
+from tests.publish.support import Script, import_labels
 from tests.tables import rows
+
+pytestmark = pytest.mark.usefixtures("script")
 
 DAYS = {
     0: [
@@ -29,13 +32,6 @@ DAYS = {
 ACTIVITY = "SELECT category, origin, contracts, users, calls, value_eth FROM category_activity"
 
 
-def import_labels(home, name="labels.csv", **categories):
-    file = home.root.parent / name
-    lines = [f"{address(contract)},{category},Acme" for contract, category in categories.items()]
-    file.write_text("\n".join(["address,category,dapp", *lines]))
-    labels.import_files(home, [file])
-
-
 def category(home, name):
     return rows(home, "SELECT category, origin FROM contract_categories WHERE address = ?", address(name))
 
@@ -46,16 +42,19 @@ def labelled(tmp_path_factory):
     load_days(home, DAYS)
     import_labels(home, dex="exchanges", dex2="defi", amy="games")
     labels.set_override(home, address("dex2"), "exchanges", "analyst")
-    publish(home)
+    with pytest.MonkeyPatch.context() as patch:
+        Script().play(patch)
+        publish(home)
     return home
 
 
 def test_an_empty_home_publishes_every_table_with_its_comments(home):
     publish(home)
-    assert len(schema.tables()) == 13
     for table in schema.tables():
-        assert rows(home, f"SELECT count(*) FROM {table.name}") == [(0,)]
-    assert rows(home, "SELECT count(comment) FROM duckdb_tables()") == [(13,)]
+        assert rows(home, f"SELECT count(*) FROM {table.name}") == [
+            ({"about": 1, "usages": 37}.get(table.name, 0),)
+        ]
+    assert rows(home, "SELECT count(comment) FROM duckdb_tables()") == [(len(schema.tables()),)]
     assert rows(home, "SELECT column_name FROM duckdb_columns() WHERE NOT internal AND comment IS NULL") == []
 
 
@@ -72,7 +71,7 @@ def test_use_counts_successful_normal_transactions(labelled):
     )
     assert rows(labelled, query) == [(2, 3, 0), (2, 2, 1)]
     query = "SELECT * EXCLUDE (address) FROM contract_activity WHERE address = ?"
-    assert rows(labelled, query, address("dex2")) == [(datetime(2024, 1, 1), 2, 2, 2.0, 1, 4.0)]
+    assert rows(labelled, query, address("dex2")) == [(datetime(2024, 1, 1), 2, 2, 2.0, 1, 4.0, 2)]
 
 
 def test_users_are_distinct_in_every_row_of_category_activity(labelled):
@@ -98,17 +97,22 @@ def test_each_grain_adds_up_to_the_same_calls(labelled):
     ]
 
 
-def test_a_load_regroups_only_its_weeks_and_months_until_a_restatement(home):
-    load_days(home, DAYS)
+def test_an_override_regroups_the_buckets_that_its_contract_touches_and_no_other(home):
+    load_days(home, {**DAYS, 70: [call("amy", "dex")]})
     publish(home)
     labels.set_override(home, address("mystery"), "games", "analyst")
-    load_days(home, {32: [call("amy", "dex")]})
+    publish(home)
     games = "SELECT period_start FROM category_activity"
     games += " WHERE (grain, category, origin) = ('month', 'games', 'all')"
-    publish(home)
-    assert rows(home, games) == [(datetime(2024, 2, 1),)]
-    publish(home, restate=True)
     assert rows(home, games) == [(datetime(2024, 1, 1),), (datetime(2024, 2, 1),)]
+    regrouped = """
+        SELECT DISTINCT day(period_start), month(period_start) FROM category_activity
+        WHERE grain = 'period' AND categories_as_of = (SELECT max(categories_as_of) FROM category_activity)
+        ORDER BY 2, 1
+    """
+    assert rows(home, regrouped) == [(1, 1), (1, 2)]
+    publish(home, restate=True)
+    assert len(rows(home, regrouped)) == 4
 
 
 def test_history_gets_a_row_for_each_change_and_no_other(home):
@@ -146,7 +150,7 @@ def test_the_queue_holds_the_busy_and_the_disputed_until_they_are_overridden(hom
     import_labels(home, "two.csv", dex="games")
     publish(home)
     busy, disputed = rows(home, "SELECT address, why FROM review_queue ORDER BY priority DESC")
-    assert busy == (address("busy"), "Busy (12 users), and has no category.")
+    assert busy == (address("busy"), "Busy (12 calls), and has no usage or category.")
     assert disputed[0] == address("dex")
     assert "defi" in disputed[1]
     assert "games" in disputed[1]

@@ -2,11 +2,14 @@ import subprocess
 import sys
 
 import duckdb
+import pytest
 
 from ethgraph.home import Home
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
 from tests.chain import call, load_days
+
+pytestmark = pytest.mark.usefixtures("script")
 
 READER = """
 import duckdb, sys

@@ -8,7 +8,10 @@ CREATE TABLE answers (
     answered BOOLEAN NOT NULL,
     reason VARCHAR,
     model_version VARCHAR NOT NULL,
-    data_through TIMESTAMP NOT NULL
+    data_through TIMESTAMP NOT NULL,
+    predicted_usage VARCHAR,
+    usage_probability DOUBLE,
+    usage_answered BOOLEAN DEFAULT false
 );
 
 CREATE TABLE category_history (
@@ -17,22 +20,54 @@ CREATE TABLE category_history (
     origin VARCHAR NOT NULL,
     valid_from TIMESTAMP NOT NULL,
     valid_to TIMESTAMP,
-    model_version VARCHAR
+    model_version VARCHAR,
+    usage VARCHAR,
+    usage_origin VARCHAR DEFAULT 'abstained'
 );
 
-CREATE TABLE category_activity (
+-- The likelier usages that go with each answer.
+CREATE TABLE usage_probabilities (id INTEGER NOT NULL, usage VARCHAR NOT NULL, probability DECIMAL(7, 6) NOT NULL);
+
+CREATE TABLE answer_quality (
+    level VARCHAR NOT NULL,
+    value VARCHAR NOT NULL,
+    held_out_dapps BIGINT,
+    held_out_precision DOUBLE,
+    threshold DOUBLE,
+    measured_by VARCHAR,
+    reason VARCHAR
+);
+
+-- The wallets that are not ordinary. One that leaves the window keeps its kind.
+CREATE TABLE wallet_kinds (id INTEGER NOT NULL, wallet_kind VARCHAR NOT NULL, wallet_kind_evidence VARCHAR);
+
+-- Every contract, with its use in the window, as of the last publish that scored.
+CREATE TABLE known_contracts (
+    id INTEGER NOT NULL,
+    address BLOB NOT NULL USING COMPRESSION uncompressed,
+    first_seen TIMESTAMP NOT NULL,
+    users BIGINT NOT NULL,
+    ordinary_users BIGINT NOT NULL,
+    calls BIGINT NOT NULL,
+    internal_calls BIGINT NOT NULL
+);
+
+-- The digest of what that publish scored: one row, or none before the first.
+CREATE TABLE scoring (basis VARCHAR NOT NULL);
+
+-- The activity of each group of contracts, grouped as the open rows of category_history say.
+CREATE TABLE group_activity (
     grain VARCHAR NOT NULL,
-    period_start TIMESTAMP NOT NULL,
-    category VARCHAR,
+    bucket TIMESTAMP NOT NULL,
+    level VARCHAR NOT NULL,  -- category, usage or chain
+    value VARCHAR,
     origin VARCHAR NOT NULL,
     contracts BIGINT NOT NULL,
     users BIGINT NOT NULL,
+    ordinary_users BIGINT NOT NULL,
     calls BIGINT NOT NULL,
-    value_eth DOUBLE NOT NULL,
+    value_wei DECIMAL(38, 0) NOT NULL,
     internal_calls BIGINT NOT NULL,
-    internal_value_eth DOUBLE NOT NULL,
-    categories_as_of TIMESTAMP NOT NULL
+    internal_value_wei DECIMAL(38, 0) NOT NULL,
+    grouped_at TIMESTAMP NOT NULL
 );
-
--- The classifier and the label files under which all of category_activity was last computed.
-CREATE TABLE restated (basis VARCHAR NOT NULL);

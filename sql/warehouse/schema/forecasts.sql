@@ -17,3 +17,20 @@ CREATE TABLE realised_forecasts (
     hit_rate DOUBLE,
     recall DOUBLE
 );
+
+-- The contracts that counted as each dapp's, and the first wallets of its audience by each model.
+CREATE TABLE issued_audiences (
+    model_version VARCHAR NOT NULL,
+    forecast_from TIMESTAMP NOT NULL,
+    dapp VARCHAR NOT NULL,
+    part VARCHAR NOT NULL,  -- contract, or a model's name
+    id INTEGER NOT NULL
+);
+
+CREATE TABLE realised_audiences (
+    model_version VARCHAR NOT NULL,
+    forecast_from TIMESTAMP NOT NULL,
+    model VARCHAR NOT NULL,
+    new_users BIGINT NOT NULL,
+    recall DOUBLE
+);

@@ -1,0 +1,156 @@
+"""A contract or a wallet, as `ethgraph show` prints it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ethgraph.cli.output import count, print_table, say
+
+Row = dict[str, Any]
+
+TIME = "%Y-%m-%d %H:%M"
+ROWS = 5
+
+
+def print_account(found: Row) -> None:
+    is_contract = found["account_type"] == "ca"
+    evidence = f" ({found['type_evidence']})" if "type_evidence" in found else ", not active in the window"
+    facts = {"Address": found["address"], "Type": ("contract" if is_contract else "wallet") + evidence}
+    facts |= _of_contract(found) if is_contract else _of_wallet(found)
+    if "tx_sent" in found:
+        for heading, side in (("Sent", "sent"), ("Received", "received")):
+            moved = f"{found[f'wei_{side}'] / 10**18:,.4f} ETH"
+            facts[heading] = f"{count(found[f'tx_{side}'], 'transaction')}, {moved}"
+        facts["Seen"] = f"{found['first_seen']:{TIME}} to {found['last_seen']:{TIME}} UTC"
+    for heading, text in facts.items():
+        if text:
+            say(f"{heading:<11}{text}")
+    _print_behaviour(found) if is_contract else _print_habits(found)
+
+
+def print_similar(rows: Sequence[Row]) -> None:
+    columns = ("rank", "similar_address", "similarity", "usage", "category", "calls")
+    print_table((*columns, "name"), [[*(row[column] for column in columns), _name(row)] for row in rows])
+
+
+def _of_contract(found: Row) -> dict[str, str | None]:
+    def answer(value: str | None, origin: str) -> str:
+        return f"{value} ({origin})" if value else "none (abstained)"
+
+    level, chances = ("usage", found["usage_probabilities"])
+    if not chances:
+        level, chances = "category", found["probabilities"]
+    guesses = ", ".join(f"{row[level]} {row['probability']:.0%}" for row in chances[:3])
+    internal = found["internal_calls"]
+    use = [count(found["users"], "user"), count(found["calls"], "call")]
+    use.append("internal calls unknown (no traces)" if internal is None else count(internal, "internal call"))
+    return {
+        "Name": found["name"],
+        "Dapp": found["dapp"],
+        "Usage": answer(found["usage"], found["usage_origin"]),
+        "Category": answer(found["category"], found["origin"]),
+        "Reason": found["reason"],
+        "Model": guesses and f"{guesses} ({found['model_version']})",
+        "Override": _pending(found),
+        "Use": ", ".join(use),
+        "Transfers": "; ".join(map(_transfers, found["tokens"])),
+        "Deployer": found.get("deployer"),
+        "Factory": found.get("factory"),
+    }
+
+
+def _pending(found: Row) -> str | None:
+    """An override, or the end of one, that the published answers do not show yet."""
+    override, shown = found["override"], "override" in (found["origin"], found["usage_origin"])
+    if override is None:
+        return "removed; it shows after the next publish" if shown else None
+    level = "usage" if override["usage"] else "category"
+    if shown and all(override[key] in (None, found[key]) for key in (level, "dapp", "name")):
+        return None
+    return f"{override[level]}, set by {override['who']}; it shows after the next publish"
+
+
+def _transfers(row: Row) -> str:
+    parts = [
+        f"{row['transfers']:,} {row['standard']}",
+        count(row["mints"], "mint"),
+        count(row["burns"], "burn"),
+    ]
+    if row["amount"] is not None and row["decimals"] is not None:
+        parts.append(f"{row['amount'] / 10.0 ** row['decimals']:,.2f} {row['symbol'] or 'tokens'} moved")
+    elif row["amount"] is not None:
+        parts.append(f"{row['amount']:.6g} raw units moved")
+    return ", ".join(parts)
+
+
+def _of_wallet(found: Row) -> dict[str, str | None]:
+    override, kind = found["override"], found["wallet_kind"]
+    return {
+        "Name": found["name"],
+        "Kind": f"{kind} ({found['wallet_kind_evidence']})" if kind else "ordinary",
+        "Override": override and f"{override['usage'] or override['category']}, set by {override['who']}",
+        "Forecasts": None
+        if found["forecasts"]
+        else "none: it sent nothing lately, or no forecaster is promoted",
+    }
+
+
+def _print_behaviour(found: Row) -> None:
+    counts = ("calls", "internal_calls") if found["has_traces"] else ("calls",)
+    unnamed = {"0x": "(no call data)", None: "(unknown)"}
+    functions = [
+        [*(row[name] for name in counts), row["signature"] or unnamed.get(row["selector"], row["selector"])]
+        for row in found["functions"][:ROWS]
+    ]
+    _print_section("Commonest functions", (*counts, "function"), functions)
+    events = [
+        [row["emitted"], row["caused"], row["signature"] or row["topic0"] or "(no topic)"]
+        for row in found["events"][:ROWS]
+    ]
+    _print_section("Commonest events", ("emitted", "caused", "event"), events)
+
+
+def _print_habits(found: Row) -> None:
+    called = [[row["address"], row["calls"], *_labels(row)] for row in found["calls"][:ROWS]]
+    _print_section("Most called contracts", ("contract", "calls", "usage", "name"), called)
+    for name, title in (("all", "Likeliest next calls"), ("new", "Likeliest new contracts")):
+        if rows := [row for row in found["forecasts"] if row["list"] == name]:
+            _print_section(
+                f"{title}, {rows[0]['forecast_from']:{TIME}} to {rows[0]['forecast_to']:{TIME}} UTC",
+                ("rank", "contract", "probability", "lift", "usage", "name"),
+                [
+                    [
+                        row["rank"],
+                        row["contract"],
+                        _percent(row["probability"]),
+                        _times(row["lift"]),
+                        *_labels(row),
+                    ]
+                    for row in rows
+                ],
+            )
+
+
+def _print_section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        say()
+        say(title)
+        print_table(header, rows)
+
+
+def _labels(row: Row) -> tuple[str | None, str | None]:
+    return row["usage"] or row["category"], _name(row)
+
+
+def _name(row: Row) -> str | None:
+    name: str | None = row["name"] or row["dapp"]
+    return name
+
+
+def _percent(share: float) -> str:
+    """With two significant digits, since most forecasts are under 1%."""
+    return f"{share:.{max(0, -1 - math.floor(math.log10(share)))}%}" if share else "0%"
+
+
+def _times(lift: float | None) -> str | None:
+    return None if lift is None else f"{lift:,.{int(lift < 10)}f}x"

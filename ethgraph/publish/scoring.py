@@ -1,0 +1,53 @@
+"""What the classifier and the rules for wallets say of a snapshot, and keeping it in the warehouse."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from ethgraph import database
+from ethgraph.database import Connection
+from ethgraph.home import Home
+from ethgraph.models import starter
+from ethgraph.progress import working
+from ethgraph.warehouse.window import Window
+
+if TYPE_CHECKING:
+    from ethgraph.graph.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Model:
+    version: str
+    folder: Path | None
+    """None for an outdated model, which cannot be run, and whose last results stay."""
+
+
+def classify(home: Home, db: Connection, snapshot: "Snapshot", model: Model | None) -> None:
+    """Lets queries read `scores`, `likenesses`, `quality` and `kinds`. The starter stands in for no model."""
+    from ethgraph.models import classifier
+    from ethgraph.models.wallet_kinds import wallet_kinds
+
+    def addressed(table: pa.Table, **nodes: str) -> pa.Table:
+        for name, column in nodes.items():
+            table = table.append_column(name, snapshot.addresses(table[column].to_numpy()))
+        return table
+
+    with working("Classifying contracts"), database.making_room(db, home):
+        result = classifier.classify(snapshot, model.folder if model else None, home.settings)
+        db.register("kinds", addressed(wallet_kinds(snapshot), address="node"))
+    db.register("scores", addressed(result.scores, address="node"))
+    db.register("likenesses", addressed(result.similar, address="node", similar_address="similar"))
+    db.register("quality", result.quality)
+
+
+def keep(db: Connection, window: Window, model: Model | None) -> None:
+    """Stores what `classify` left, and leaves the temporary tables `scored` and `changed_wallets`."""
+    database.run(
+        db,
+        "publish/keep_scores",
+        classifier=model.version if model and model.folder else starter.version(),
+        outdated=model.version if model and not model.folder else None,
+        until=window.until,
+    )

@@ -1,0 +1,1 @@
+SELECT * FROM usage_probabilities WHERE address IN ($addresses) ORDER BY probability DESC, usage;

@@ -1,0 +1,1 @@
+INSERT INTO published.usages SELECT usage, category FROM usages ORDER BY usage;

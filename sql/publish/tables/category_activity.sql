@@ -1,1 +1,0 @@
-INSERT INTO published.category_activity SELECT * FROM category_activity ORDER BY ALL;

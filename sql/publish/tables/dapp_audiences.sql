@@ -1,5 +1,0 @@
-INSERT INTO published.dapp_audiences
-SELECT dapp, rank, address_text(wallet), round(probability::DOUBLE, 9),
-    $until, $forecast_to, $forecaster
-FROM audiences
-ORDER BY dapp, rank;

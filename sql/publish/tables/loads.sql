@@ -1,4 +1,0 @@
-INSERT INTO published.loads
-SELECT period_start, source, transactions, traces, complete, exact, bytes_billed, loaded_at
-FROM loads
-ORDER BY period_start;
