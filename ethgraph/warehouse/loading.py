@@ -28,16 +28,17 @@ def load(db: Connection, *extracts: Extract) -> int:
     with database.transaction(db):
         if replaced:
             _withdraw(db, [extract.period for extract in replaced])
-        logs_file = next((extract.logs for extract in extracts if extract.logs), None)
-        logs = _load_logs(db, periods, logs_file, first.source) if logs_file else {}
         calls = _stage_calls(db, periods, first)
-        rows = [_ledger_row(extract, calls, logs) for extract in extracts]
-        db.execute("CREATE OR REPLACE TEMP TABLE arriving AS SELECT unnest(?, max_depth := 2)", [rows])
         database.run(db, "warehouse/arrivals")
         order = "ORDER BY period_start" if len(periods) > 1 else ""  # a snapshot reads one period at a time
         for table in ("pairs", "selectors", "callouts"):
             db.execute(f"INSERT INTO {table} FROM arriving_{table} {order}")
-        database.run(db, "warehouse/load", start=min(periods).start, end=max(periods).end, period=name)
+        database.run(db, "warehouse/load", **_span(periods))
+        logs_file = next((extract.logs for extract in extracts if extract.logs), None)
+        logs = _load_logs(db, periods, logs_file, first.source) if logs_file else {}
+        rows = [_ledger_row(extract, calls, logs) for extract in extracts]
+        db.execute("CREATE OR REPLACE TEMP TABLE arriving AS SELECT unnest(?, max_depth := 2)", [rows])
+        database.run(db, "warehouse/record", period=name)
     return sum(row["transactions"] for row in rows)
 
 
@@ -61,8 +62,12 @@ def unload(db: Connection, *periods: Period) -> None:
 
 
 def _withdraw(db: Connection, periods: Sequence[Period]) -> None:
-    starts = [period.start for period in periods]
-    database.run(db, "warehouse/unload", starts=starts, start=min(starts), end=max(periods).end)
+    database.run(db, "warehouse/unload", **_span(periods))
+
+
+def _span(periods: Sequence[Period]) -> dict[str, Any]:
+    starts = [period.start.replace(tzinfo=None) for period in periods]
+    return {"starts": starts, "start": min(starts), "end": max(periods).end}
 
 
 Totals = dict[datetime, tuple[Any, ...]]

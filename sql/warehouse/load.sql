@@ -1,11 +1,11 @@
--- Adds the rest of the staged periods, once their pairs are in. They lie within [$start, $end).
+-- Adds the rest of the staged periods, once their pairs are in. They start at $starts, within [$start, $end).
 INSERT INTO activity
 SELECT
     period_start, to_id, sum((NOT internal AND calls > 0)::INTEGER),
     sum(if(internal, 0, calls)), sum(if(internal, 0, value_wei)),
     sum(if(internal, calls, 0)), sum(if(internal, value_wei, 0))
 FROM (SELECT *, tx_count - failed_count - creations AS calls FROM pairs)
-WHERE period_start >= $start AND period_start < $end AND period_start IN (SELECT period_start::TIMESTAMP FROM arriving)
+WHERE period_start >= $start AND period_start < $end AND period_start IN (SELECT unnest($starts::TIMESTAMP[]))
     AND to_id IS NOT NULL AND (calls > 0 OR value_wei > 0)
 GROUP BY period_start, to_id;
 
@@ -45,7 +45,3 @@ WHERE old.id = new.id AND NOT new.is_new AND (
 );
 
 INSERT INTO addresses BY NAME SELECT * EXCLUDE (is_new) FROM period_evidence WHERE is_new;
-
-INSERT INTO loads BY NAME FROM arriving;
-INSERT INTO touched SELECT period_start FROM arriving;
-UPDATE home SET period = $period, chain = getvariable('chain'), source = (SELECT min(source) FROM arriving);
