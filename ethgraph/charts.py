@@ -4,7 +4,7 @@ Positions are percentages of the plot, so a chart fills any box and its text kee
 lie outside that box, to its left and below it, and need a margin there.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -23,6 +23,24 @@ class Column:
     partial: bool = False
 
 
+@dataclass(frozen=True)
+class Stack:
+    label: str
+    values: Mapping[str, float]
+    """By part. With none, it leaves a blank."""
+    partial: bool = False
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    label: str
+    link: str
+    note: str
+    weight: float
+    """From 0 to 1: how thick its line is."""
+    style: str
+
+
 def columns(name: str, series: Sequence[Column], *, shares: bool = False) -> Markup:
     """Columns from zero, with the first and last labelled. Each tells its value when pointed at."""
     values = [column.value for column in series if column.value is not None]
@@ -38,6 +56,44 @@ def columns(name: str, series: Sequence[Column], *, shares: bool = False) -> Mar
             marks.append(_bar(at, len(series), height, height, note, "partial" * column.partial))
     ticks = {share: f"{share:.0%}" if shares else compact(share * top) for share in (0, 0.5, 1)}
     return _svg(name, [*_rules(ticks), *marks, *_ends([column.label for column in series])])
+
+
+def stacks(name: str, series: Sequence[Stack], styles: Mapping[str, str]) -> Markup:
+    """Each part's share of its column. `styles` gives the parts' classes, from the bottom up."""
+    marks = []
+    for at, stack in enumerate(series):
+        top, total = 0.0, sum(stack.values.values())
+        for part, style in styles.items():
+            if value := stack.values.get(part):
+                height = 100 * value / total
+                top += height
+                note = f"{stack.label}, {part}: {height:.1f}% ({value:,.0f})"
+                note += ", partly loaded" * stack.partial
+                marks.append(_bar(at, len(series), top, height, note, style + " partial" * stack.partial))
+    if not marks:
+        return Markup()
+    ticks = {share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)}
+    return _svg(name, [*_rules(ticks), *marks])
+
+
+def neighbourhood(left: Sequence[Neighbour], right: Sequence[Neighbour]) -> Markup:
+    """One account in the middle, with a line to each of its neighbours."""
+    spoke = Markup(
+        '<a class="{each.style}" href="{each.link}"><title>{each.note}</title>'
+        '<line x1="50%" y1="50%" x2="{x}%" y2="{y:.1%}" stroke-width="{width:.1f}"/>'
+        '<circle cx="{x}%" cy="{y:.1%}" r="5"/>'
+        '<text x="{x}%" dx="{dx}" y="{y:.1%}" dy="4" text-anchor="{anchor}">{each.label}</text></a>'
+    )
+    marks = [
+        spoke.format(
+            each=each, x=x, y=(at + 0.5) / len(side), width=1 + 4 * each.weight, dx=dx, anchor=anchor
+        )
+        for side, x, dx, anchor in ((left, 35, -10, "end"), (right, 65, 10, "start"))
+        for at, each in enumerate(side)
+    ]
+    if not marks:
+        return Markup()
+    return _svg("Neighbourhood", [*marks, Markup('<circle class="subject" cx="50%" cy="50%" r="11"/>')])
 
 
 def calibration(bins: Sequence[tuple[float, float, float]]) -> Markup:

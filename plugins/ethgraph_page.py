@@ -20,7 +20,7 @@ ICON = (
 @cache
 def _app() -> Any:
     from ethgraph.page.access import identify
-    from ethgraph.page.routes import create_app
+    from ethgraph.page.app import create_app
 
     return create_app(identify, BASE_URL)
 

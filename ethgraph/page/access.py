@@ -5,14 +5,15 @@ from typing import Annotated, Any
 from airflow.api_fastapi.core_api.security import get_user, requires_access_dag
 from fastapi import Depends, HTTPException, Request
 
-from ethgraph.page.routes import Reader
-
-# The rights on the page are those on this DAG. Rights on a custom view would not do: the simple auth
-# manager grants them, for every method, to any viewer.
-DAG = "ethgraph_publish"
+from ethgraph.page.app import DAG, Reader
 
 
 def identify(request: Request, user: Annotated[Any, Depends(get_user)]) -> Reader:
+    """The rights on the page are those on a DAG.
+
+    Rights on a custom view would not do: the simple auth manager grants every method to any viewer.
+    """
+
     def may(method: str) -> bool:
         try:
             requires_access_dag(method, param_dag_id=DAG)(request, user)

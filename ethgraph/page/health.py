@@ -3,7 +3,6 @@
 from calendar import monthrange
 from dataclasses import dataclass, replace
 
-from ethgraph.errors import EthgraphError
 from ethgraph.health.status import Gap, Status, status
 from ethgraph.home import Home
 from ethgraph.periods import Period
@@ -33,8 +32,7 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Health:
-    status: Status | None
-    problems: list[str]
+    status: Status
     calendar: dict[str, list[Cell]]
     """The days of each month, or the hours of each day, newest line first."""
     older_lines: int
@@ -42,23 +40,23 @@ class Health:
 
 
 def health(home: Home) -> Health:
-    try:
-        found = status(home)
-    except (
-        EthgraphError
-    ) as error:  # a source that cannot be listed is news for this page, and no reason to fail
-        return Health(None, [str(error)], {}, 0, [])
-    cells = {period: _loaded(load) for period, load in ledger.loads(home).items()}
+    found = status(home)
+    loads, thin = ledger.loads(home) if found.readable else {}, set(found.thin)
+    cells = {period: _loaded(load, thin=period in thin) for period, load in loads.items()}
     for gap in found.gaps:
         kept = "; the earlier load stands" if gap.period in cells else ""
         cells[gap.period] = Cell(gap.outcome, f"{gap.period}: {gap.cause or 'not loaded yet'}{kept}")
     lines = list(_calendar(cells, hourly=found.period == "hour").items())
     older = max(0, len(lines) - MAX_LINES)
-    return Health(found, found.problems, dict(lines[:MAX_LINES]), older, _stretches(found.gaps))
+    return Health(found, dict(lines[:MAX_LINES]), older, _stretches(found.gaps))
 
 
-def _loaded(load: Load) -> Cell:
-    note = f"{load.period}: {load.transactions:,} transactions, {load.traces:,} internal calls"
+def _loaded(load: Load, *, thin: bool) -> Cell:
+    traces = f"{load.traces:,} internal calls" if load.has_traces else "no traces loaded"
+    logs = "no logs loaded" if load.logs is None else f"{load.logs:,} logs"
+    note = f"{load.period}: {load.transactions:,} transactions, {traces}, {logs}"
+    if thin:
+        return Cell("partial", f"{note}; far fewer than a usual period")
     if load.complete is False:
         return Cell("partial", f"{note}; fewer than its blocks declare")
     return Cell("loaded", note)

@@ -1,67 +1,94 @@
-"""What the search box finds: an address, or contracts by name."""
+"""What the search box finds: one account, or whatever its words match."""
 
+import re
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from ethgraph import charts
-from ethgraph.addresses import parse_address
-from ethgraph.errors import EthgraphError
+from ethgraph.database import Connection
 from ethgraph.home import Home
-from ethgraph.page.queries import Row, rows
+from ethgraph.page import listings
+from ethgraph.page.listings import PAGE_SIZE, PREVIEW, Audience, Measure
+from ethgraph.page.queries import Page, Row, page_of, rows
 from ethgraph.page.timeline import Timeline
-from ethgraph.publish.lookup import UnknownAddressError, lookup
-from ethgraph.publish.reader import NotPublishedError, open_published
-from ethgraph.state import overrides
-from ethgraph.state.overrides import Override
+from ethgraph.publish.lookup import describe
+
+RECENT_PERIODS = 30
+NEIGHBOURS = 7
+"""On each side of the picture."""
 
 
 @dataclass(frozen=True)
-class Found:
-    message: str | None = None
-    matches: list[Row] = field(default_factory=list)
-    address: str | None = None
-    account: Row | None = None
-    overrides: list[Override] = field(default_factory=list)
-    charts: dict[str, Markup] = field(default_factory=dict)
+class Matches:
+    usages: list[str]
+    dapps: Page
+    contracts: Page
+    wallets: Page
 
 
-def find(home: Home, text: str) -> Found:
-    if not text:
-        return Found()
-    try:
-        address = parse_address(text)
-    except EthgraphError as error:
-        # A dapp's name may start like an address.
-        no_name = f"no dapp or contract has “{text}” in its name"
-        return _named(home, text, str(error) if text.lower().startswith("0x") else no_name)
-    history = overrides.history(home, address)
-    try:
-        account = lookup(home, address)
-    except (UnknownAddressError, NotPublishedError) as error:
-        return Found(str(error), address=address, overrides=history)
-    return Found(address=address, account=account, overrides=history, charts=_activity(home, account))
+@dataclass(frozen=True)
+class Account:
+    facts: Row
+    activity: dict[str, Markup] = field(default_factory=dict)
+    neighbourhood: Markup = field(default_factory=Markup)
+    audience: Audience | None = None
 
 
-def _named(home: Home, text: str, otherwise: str) -> Found:
-    try:
-        with open_published(home) as db:
-            matches = rows(db, "search", text=text)
-    except NotPublishedError as error:
-        return Found(str(error))
-    return Found(None if matches else otherwise, matches)
+def address_in(text: str) -> str | None:
+    """With or without 0x, or at the end of a block explorer's link."""
+    found = re.fullmatch(r"(?:https?://\S+/)?(?:0x)?([0-9a-f]{40})(?:[/#?]\S*)?", text.lower())
+    return f"0x{found[1]}" if found else None
 
 
-def _activity(home: Home, account: Row) -> dict[str, Markup]:
-    if not account.get("activity"):
-        return {}
-    with open_published(home) as db:
-        periods = {row["period_start"]: row["whole_periods"] for row in rows(db, "recent_periods")}
-    timeline = Timeline("period", home.period_length, periods)
-    drawn = {}
-    for measure in ("users", "calls", "internal_calls"):
-        name = measure.replace("_", " ").capitalize()
-        values = {row["period_start"]: row[measure] for row in account["activity"]}
-        if any(values.values()):
-            drawn[name] = charts.columns(name, timeline.columns(values))
-    return drawn
+def search(db: Connection, text: str, usages: list[str], measure: Measure, number: int) -> Matches:
+    """Every word must match, in any order."""
+    words = text.lower().split()
+    return Matches(
+        usages=[usage for usage in usages if all(word in usage for word in words)],
+        dapps=listings.dapps(db, PREVIEW, words=words),
+        contracts=listings.contracts(db, listings.Filter(words=words), measure, PAGE_SIZE, number),
+        wallets=page_of(db, "wallets", PREVIEW, words=words),
+    )
+
+
+def account(home: Home, db: Connection, address: str) -> Account | None:
+    facts = describe(db, address)
+    if facts is None:
+        return None
+    if facts["account_type"] != "ca":
+        return Account(facts)
+    return Account(
+        facts,
+        _activity(home, db, facts["activity"]),
+        _neighbourhood(facts),
+        listings.audience(db, address, PREVIEW),
+    )
+
+
+def _activity(home: Home, db: Connection, activity: list[Row]) -> dict[str, Markup]:
+    buckets = rows(db, "buckets", grain="period", limit=RECENT_PERIODS)
+    timeline = Timeline("period", home.period_length, buckets)
+    return {
+        name: charts.columns(name, timeline.columns(activity, measure))
+        for measure, name in {"calls": "Calls", "users": "Users", "internal_calls": "Internal calls"}.items()
+        if any(row[measure] for row in activity)
+    }
+
+
+def _neighbourhood(facts: Row) -> Markup:
+    """Callers to the left. To the right are callees, and then similar contracts where there is room."""
+    most = max((row["calls"] for row in facts["counterparties"]), default=1)
+
+    def neighbour(row: Row, address: str, note: str, style: str, weight: float = 0) -> charts.Neighbour:
+        name = row["name"] or row["dapp"] or f"{address[:6]}…{address[-4:]}"
+        label = name if len(name) <= 15 else f"{name[:14]}…"
+        return charts.Neighbour(label, f"lookup?q={address}", f"{name}: {note}", weight, style)
+
+    sides: dict[str, list[charts.Neighbour]] = {"in": [], "out": []}
+    for row in facts["counterparties"]:
+        style = "contract" if row["counterparty_type"] == "ca" else "wallet"
+        note, weight = f"{row['calls']:,} calls", (row["calls"] / most) ** 0.5
+        sides[row["direction"]].append(neighbour(row, row["counterparty"], note, style, weight))
+    sides["out"] += [neighbour(row, row["similar_address"], "similar", "similar") for row in facts["similar"]]
+    return charts.neighbourhood(sides["in"][:NEIGHBOURS], sides["out"][:NEIGHBOURS])

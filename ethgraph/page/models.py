@@ -1,4 +1,4 @@
-"""Each training run against its baselines."""
+"""Which answers can be trusted, and each training run against its baselines."""
 
 import re
 from collections import defaultdict
@@ -13,8 +13,24 @@ from ethgraph.state.registry import TASKS
 from ethgraph.taxonomy import CATEGORIES
 
 OURS = "ethgraph"
-# The order of a table's columns, and their headings. Any other figure follows under its own name.
+NAMES = {
+    OURS: "This model",
+    "promoted": "The model that it would replace",
+    "starter": "The starter model",
+    "majority": "Always the commonest answer",
+    "extra_trees": "Simpler models, with no graph",
+    "popularity": "The most popular contracts",
+    "co_use": "Own history, then what like wallets use",
+}
+# The order of a table's figures, and their headings. Any other figure follows under its own name.
 HEADINGS = {
+    "usage_contracts": "Contracts with a labelled usage",
+    "usage_accuracy": "Usage: best guess right",
+    "usage_answered_share": "Usage: share answered",
+    "usage_answered_precision": "Usage: answers right",
+    "usage_apps_answered_rightly": "Usage: apps answered rightly",
+    "usage_classes_answered": "Usages that get answers",
+    "contracts": "Contracts with a labelled category",
     "support": "Contracts",
     "dapps": "Dapps",
     "accuracy": "Accuracy",
@@ -26,14 +42,16 @@ HEADINGS = {
     "ece": "Calibration error",
     "answered": "Answered",
     "answered_share": "Share answered",
-    "answered_precision": "Precision of answers",
-    "classes_answered": "Categories answered",
-    "contracts": "Contracts",
+    "answered_precision": "Answers right",
+    "classes_answered": "Categories that get answers",
+    "recall_all": "Next contracts in the top ten",
+    "recall_new": "New contracts in the top ten",
+    "audience_recall": "New users in an audience's first 100",
+    "audience_new_users": "New users of dapps",
     **{
-        f"{metric}_{name}": f"{heading}, {name}"
+        f"{metric}_{name}": f"{heading}, {name} contracts"
         for metric, heading in {
-            "recall": "Recall@10",
-            "wallets": "Wallets",
+            "wallets": "Wallets judged",
             "expected_precision": "Mean probability",
             "precision": "Came true",
             "calibration_error": "Calibration error",
@@ -42,7 +60,9 @@ HEADINGS = {
         for name in ("all", "new")
     },
 }
-_COUNT = re.compile(r"(support|dapps|answered|classes_answered|contracts|wallets|pairs)(_all|_new)?")
+_COUNT = re.compile(
+    r"(usage_)?(support|dapps|answered|classes_answered|contracts)|(wallets|pairs)_.*|.*_users"
+)
 _LOWER_IS_BETTER = re.compile(r"log_loss|ece|calibration_error|brier")
 
 Figures = dict[str, float]
@@ -59,10 +79,18 @@ class Table:
     headings: list[str]
     lines: dict[str, list[Figure]]
 
+    def transposed(self) -> "Table":
+        columns = map(list, zip(*self.lines.values(), strict=True))
+        return Table(list(self.lines), dict(zip(self.headings, columns, strict=True)))
+
 
 @dataclass(frozen=True)
 class Details:
     run: Row
+    figures: dict[str, Figures]
+    """The held-out ones, by model."""
+    beside_starter: Table
+    usages: Table
     classes: Table
     bands: Table
     confusion: dict[str, dict[str, int]]
@@ -80,6 +108,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Models:
+    quality: list[Row]
     tasks: dict[str, Task]
     realised: list[Row]
     hit_rates: dict[str, Markup]
@@ -107,13 +136,13 @@ def models(db: Connection, version: str | None = None) -> Models:
     tasks: dict[str, Task] = {}
     for task, listed in by_task.items():
         held_out = {
-            run["model_version"]: _table(figures[run["model_version"]]["held-out"], rivals=True)
-            for run in listed
+            run["model_version"]: _rivals(figures[run["model_version"]]["held-out"]) for run in listed
         }
         run = featured.get(task)
         tasks[task] = Task(listed, held_out, _details(run, figures[run["model_version"]]) if run else None)
     realised = rows(db, "realised")
-    return Models(tasks, realised, {name: _hit_rates(realised, name) for name in ("all", "new")})
+    hit_rates = {name: _hit_rates(realised, name) for name in ("all", "new")}
+    return Models(rows(db, "answer_quality"), tasks, realised, hit_rates)
 
 
 def _details(run: Row, splits: dict[str, dict[str, Figures]]) -> Details:
@@ -124,9 +153,12 @@ def _details(run: Row, splits: dict[str, dict[str, Figures]]) -> Details:
             split.removeprefix(prefix): values for split, values in ours.items() if split.startswith(prefix)
         }
 
-    classes, bands = group("class:"), group("band:")
+    usages, classes, bands = group("usage:"), group("class:"), group("band:")
     return Details(
         run=run,
+        figures=splits["held-out"],
+        beside_starter=_rivals(splits["new to the starter"]),
+        usages=_table(dict(sorted(usages.items(), key=lambda each: -each[1].get("support", 0)))),
         classes=_table({name: classes[name] for name in CATEGORIES if name in classes}),
         bands=_table(
             {
@@ -137,6 +169,11 @@ def _details(run: Row, splits: dict[str, dict[str, Figures]]) -> Details:
         confusion=_confusion(ours.get("confusion", {})),
         calibration=_calibration(ours.get("calibration", {})),
     )
+
+
+def _rivals(by_model: dict[str, Figures]) -> Table:
+    named = {NAMES.get(model, model): figures for model, figures in by_model.items()}
+    return _table(named, rivals=True).transposed()
 
 
 def _table(lines: dict[str, Figures], *, rivals: bool = False) -> Table:

@@ -2,13 +2,17 @@
 
 import base64
 import hashlib
+import math
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ethgraph.charts import compact
+from ethgraph.home import Home
 from ethgraph.periods import now
 from ethgraph.state.spend import gb
 from ethgraph.taxonomy import CATEGORIES
@@ -23,8 +27,20 @@ POLICY = (
 )
 
 
-def render(template: str, **values: Any) -> str:
-    return _ENVIRONMENT.get_template(f"{template}.html").render(now=now(), **values)
+def render(document: str, home: Home | None, **values: Any) -> str:
+    return _ENVIRONMENT.get_template(f"{document}.html").render(
+        now=now(),
+        chain_name=home and home.chain.title,
+        period=home and home.settings.period,
+        simulated=home and home.settings.source.kind == "simulator",
+        **values,
+    )
+
+
+def _link(view: str, **query: Any) -> str:
+    """Relative, so that any prefix or proxy works."""
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"{view}?{urlencode(given)}" if given else view
 
 
 def _time(time: datetime | None) -> str:
@@ -54,6 +70,22 @@ def _percent(share: float | None) -> str:
     return "<1%" if 0 < share < 0.01 else f"{int(round(100 * share, 4))}%"
 
 
+def _fine_percent(share: float | None) -> str:
+    """Rounded down to a tenth of a percent, or to two significant digits where that is finer."""
+    if not share:
+        return "–" if share is None else "0%"
+    if share < 1e-6:
+        return "<0.0001%"
+    places = min(4, max(1, 1 - math.floor(math.log10(100 * share))))
+    return f"{int(round(share * 10 ** (2 + places), 4)) / 10**places:.{places}f}%"
+
+
+def _amount(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if 100 <= value < 1e18 else f"{value:.3g}"
+
+
 def _ether(wei: Any) -> str:
     return "unknown" if wei is None else f"{wei / 10**18:,.4f} ETH"
 
@@ -69,13 +101,16 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_ENVIRONMENT.globals.update(style=Markup(_STYLE), policy=POLICY, categories=CATEGORIES)
+_ENVIRONMENT.globals.update(style=Markup(_STYLE), policy=POLICY, categories=CATEGORIES, link=_link)
 _ENVIRONMENT.filters.update(
     time=_time,
     age=_age,
     number=_number,
     counted=_counted,
     percent=_percent,
+    fine_percent=_fine_percent,
+    amount=_amount,
+    compact=compact,
     ether=_ether,
     sentence=_sentence,
     gb=gb,

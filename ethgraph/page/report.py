@@ -14,6 +14,9 @@ from ethgraph.page.rendering import render
 
 def write_report(home: Home, published_file: Path, target: Path) -> None:
     with duckdb.connect(published_file, read_only=True, config=OFFLINE) as db:
-        sections = {"health": health(home), "chain": chain(home, db), "models": models(db)}
-    simulated = home.settings.source.kind == "simulator"
-    target.write_text(render("report", reader=None, simulated=simulated, **sections), encoding="utf-8")
+        sections = {
+            "health": health(home),
+            "chain": chain(home, db, ["usage", "category"]),
+            "models": models(db),
+        }
+    target.write_text(render("report", home, reader=None, **sections), encoding="utf-8")

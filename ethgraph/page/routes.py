@@ -1,178 +1,186 @@
-"""The page's routes. Links between them are relative, so that any prefix or proxy works."""
+"""The page's routes."""
 
-import sqlite3
-from collections.abc import Callable
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
-from urllib.parse import urlencode, urlsplit
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, Form, Query, Request
-from fastapi.exceptions import RequestValidationError
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
-from starlette.exceptions import HTTPException
 
 from ethgraph.addresses import parse_address
-from ethgraph.errors import EthgraphError, one_line
+from ethgraph.database import Connection
 from ethgraph.home import Home
-from ethgraph.page.chain import chain
+from ethgraph.page import chain, decisions, listings, lookup, review
+from ethgraph.page.chain import Level
 from ethgraph.page.health import health
-from ethgraph.page.lookup import find
+from ethgraph.page.listings import PAGE_SIZE, PREVIEW, Filter, Measure
 from ethgraph.page.models import models
-from ethgraph.page.queries import rows
 from ethgraph.page.rendering import POLICY, render
-from ethgraph.pipeline.labels import set_override, unset_override
+from ethgraph.page.timeline import Grain
 from ethgraph.publish.reader import open_published
 from ethgraph.state import overrides
 
-QUEUE_PAGE = 25
 HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'self'",
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+Number = Annotated[int, Query(ge=1, le=10**6)]
+
+router = APIRouter()
 
 
 @dataclass(frozen=True)
-class Reader:
-    name: str
-    may_edit: bool
+class Visit:
+    request: Request
+    home: Home
+    db: Connection | None = None
+    """None before the first publish."""
 
-
-def create_app(identify: Callable[..., Reader], base_url: str = "") -> FastAPI:
-    """`identify` is a dependency that raises 401 or 403 for whoever may not read. `base_url` is Airflow's."""
-
-    def admit(request: Request, reader: Annotated[Reader, Depends(identify)]) -> None:
-        request.state.reader = reader
-        if request.method != "GET":
-            if not _from_this_site(request, base_url):
-                raise HTTPException(403, "this change came from another site, and was not made")
-            if not reader.may_edit:
-                raise HTTPException(
-                    403, "a change needs the right to edit the DAG ethgraph_publish; ask an admin"
-                )
-
-    def refused(request: Request, error: Any) -> Response:
-        if (
-            error.status_code == 401
-            and request.method == "GET"
-            and "text/html" in request.headers.get("accept", "")
-        ):
-            back = urlencode({"next": request.url.path + f"?{request.url.query}".rstrip("?")})
-            return RedirectResponse(f"{urlsplit(base_url).path.rstrip('/')}/api/v2/auth/login?{back}", 303)
-        return _fault(
-            error.status_code,
-            "log in to Airflow, then try again" if error.status_code == 401 else error.detail,
+    def show(self, template: str, status: int = 200, **values: Any) -> Response:
+        query = dict(self.request.query_params)
+        saved = query.pop("saved", "")
+        html = render(
+            "view",
+            self.home,
+            template=template,
+            reader=self.request.state.reader,
+            publishing=self.request.state.publishing,
+            view=self.request.url.path.rpartition("/")[2],
+            query=query,
+            saved=int(saved) if re.fullmatch("[0-9]{1,6}", saved) else None,
+            **values,
         )
-
-    def malformed(request: Request, errors: Any) -> Response:
-        error = errors.errors()[0]
-        return _fault(400, f"bad {error['loc'][-1]}: {error['msg']}")
-
-    app = FastAPI(openapi_url=None)
-    app.include_router(_router, dependencies=[Depends(admit)])
-    app.add_exception_handler(HTTPException, refused)
-    app.add_exception_handler(RequestValidationError, malformed)
-    for kind in (EthgraphError, OSError, sqlite3.Error):
-        app.add_exception_handler(kind, _explained)
-    return app
+        return HTMLResponse(html, status, HEADERS)
 
 
-def _from_this_site(request: Request, base_url: str) -> bool:
-    """Browsers set both headers themselves, but send the first only to HTTPS and loopback.
-
-    The login cookie is no proof: a server on another port of this host counts as the same site for it.
-    """
-    if site := request.headers.get("sec-fetch-site"):
-        return site == "same-origin"
-    origin = request.headers.get("origin", "").partition("://")[2]
-    return bool(origin) and origin in (request.headers.get("host"), urlsplit(base_url).netloc)
-
-
-def _explained(request: Request, error: Exception) -> Response:
-    if (line := one_line(error)) is None:
-        raise error
-    return _fault(400 if isinstance(error, EthgraphError) else 500, line)
+@contextmanager
+def _visit(request: Request) -> Iterator[Visit]:
+    home = Home.find()
+    if home.published_file.exists():
+        with open_published(home) as db:
+            yield Visit(request, home, db)
+    else:
+        yield Visit(request, home)
 
 
-def _fault(status: int, message: str) -> Response:
-    html = render("fault", message=message, reader=None, simulated=False)
-    return HTMLResponse(html, status, HEADERS)
+def fault(status: int, message: str) -> Response:
+    return HTMLResponse(render("fault", None, message=message), status, HEADERS)
 
 
-def _view(request: Request, home: Home, view: str, **values: Any) -> Response:
-    simulated = home.settings.source.kind == "simulator"
-    html = render("view", view=view, reader=request.state.reader, simulated=simulated, **values)
-    return HTMLResponse(html, headers=HEADERS)
-
-
-def _published(home: Home, read: Callable[..., Any]) -> Any:
-    """What `read` makes of the published file, or None before the first publish."""
-    if not home.published_file.exists():
-        return None
-    with open_published(home) as db:
-        return read(db)
-
-
-_router = APIRouter()
-
-
-@_router.get("/")
+@router.get("/")
 def show_health(request: Request) -> Response:
     home = Home.find()
-    return _view(request, home, "health", health=health(home))
+    return Visit(request, home).show("health", health=health(home))
 
 
-@_router.get("/chain")
-def show_chain(request: Request, grain: Literal["period", "week", "month"] | None = None) -> Response:
-    home = Home.find()
-    found = _published(home, lambda db: chain(home, db, grain))
-    return _view(request, home, "chain", chain=found)
+@router.get("/chain")
+def show_chain(
+    request: Request, by: Level | None = None, measure: Measure = "calls", grain: Grain | None = None
+) -> Response:
+    with _visit(request) as visit:
+        found = visit.db and chain.chain(visit.home, visit.db, [by], measure, grain)
+        return visit.show("chain", chain=found)
 
 
-@_router.get("/models")
-def show_models(request: Request, version: str | None = None) -> Response:
-    home = Home.find()
-    return _view(request, home, "models", models=_published(home, lambda db: models(db, version)))
-
-
-@_router.get("/lookup")
-def show_lookup(request: Request, q: Annotated[str, Query(max_length=200)] = "") -> Response:
-    home = Home.find()
-    return _view(request, home, "lookup", query=q.strip(), found=find(home, q.strip()))
-
-
-@_router.get("/review")
-def show_review(request: Request, page: Annotated[int, Query(ge=1, le=10**6)] = 1) -> Response:
-    home, offset = Home.find(), (page - 1) * QUEUE_PAGE
-    queue = _published(home, lambda db: rows(db, "review", limit=QUEUE_PAGE, offset=offset))
-    if page > 1 and not queue:  # a publish has shortened the queue
-        return RedirectResponse("review", 303)
-    return _view(
-        request, home, "review", queue=queue, page=page, offset=offset, overrides=overrides.current(home)
-    )
-
-
-@_router.post("/override")
-def override(
+@router.get("/contracts")
+def show_contracts(
     request: Request,
-    address: Annotated[str, Form()],
-    category: Annotated[str, Form()],
-    page: Annotated[int | None, Form()] = None,
+    usage: str | None = None,
+    category: str | None = None,
+    dapp: str | None = None,
+    measure: Measure = "calls",
+    page: Number = 1,
 ) -> Response:
-    set_override(Home.find(), address, category, request.state.reader.name)
-    return _back(address, page)
+    chosen = Filter(usage, category, dapp)
+    with _visit(request) as visit:
+        db = visit.db
+        return visit.show(
+            "contracts",
+            chosen=chosen,
+            measure=measure,
+            contracts=db and listings.contracts(db, chosen, measure, PAGE_SIZE, page),
+            audience=db and dapp and listings.audience(db, dapp, PREVIEW),
+        )
 
 
-@_router.post("/remove-override")
-def remove_override(
-    request: Request, address: Annotated[str, Form()], page: Annotated[int | None, Form()] = None
+@router.get("/dapps")
+def show_dapps(request: Request, q: str = "", page: Number = 1) -> Response:
+    with _visit(request) as visit:
+        words = q.lower().split() or None
+        return visit.show("dapps", dapps=visit.db and listings.dapps(visit.db, PAGE_SIZE, page, words))
+
+
+@router.get("/audience")
+def show_audience(request: Request, dapp: str, page: Number = 1) -> Response:
+    with _visit(request) as visit:
+        return visit.show(
+            "audience", audience=visit.db and listings.audience(visit.db, dapp, PAGE_SIZE, page)
+        )
+
+
+@router.get("/models")
+def show_models(request: Request, version: str | None = None) -> Response:
+    with _visit(request) as visit:
+        return visit.show("models", models=visit.db and models(visit.db, version))
+
+
+@router.get("/lookup")
+def show_lookup(
+    request: Request,
+    q: Annotated[str, Query(max_length=200)] = "",
+    measure: Measure = "calls",
+    page: Number = 1,
 ) -> Response:
-    unset_override(Home.find(), address, request.state.reader.name)
-    return _back(address, page)
+    text = q.strip()
+    with _visit(request) as visit:
+        home, db, choices = visit.home, visit.db, decisions.choices(visit.home)
+        if address := lookup.address_in(text):
+            account, history = db and lookup.account(home, db, address), overrides.history(home, address)
+            return visit.show("account", address=address, account=account, history=history, choices=choices)
+        matches = db and text and lookup.search(db, text, choices.usages, measure, page)
+        return visit.show("search", text=text, measure=measure, matches=matches)
 
 
-def _back(text: str, page: int | None) -> Response:
-    """To the contract's place in the review queue, or else to its own page."""
-    address = parse_address(text)
-    return RedirectResponse(f"review?page={page}#{address}" if page else f"lookup?q={address}", 303)
+@router.get("/review")
+def show_review(request: Request, page: Number = 1) -> Response:
+    with _visit(request) as visit:
+        choices = decisions.choices(visit.home)
+        queue = visit.db and review.queue(visit.db, choices.standing, page)
+        return visit.show("review", queue=queue, choices=choices)
+
+
+@router.get("/family")
+def show_family(request: Request, address: str, relation: str | None = None, page: Number = 1) -> Response:
+    with _visit(request) as visit:
+        family = visit.db and review.family(visit.db, parse_address(address), relation, page)
+        return visit.show("family", family=family, choices=decisions.choices(visit.home))
+
+
+@router.get("/overrides")
+def show_overrides(request: Request, absent: bool = False, page: Number = 1) -> Response:
+    with _visit(request) as visit:
+        choices = decisions.choices(visit.home)
+        found = review.overrides(visit.db, choices.standing, page, absent=absent)
+        return visit.show("overrides", overrides=found, absent=absent, choices=choices)
+
+
+@router.post("/decide")
+async def decide(request: Request) -> Response:
+    form = await request.form(max_files=0)
+    return await run_in_threadpool(_decide, request, [(name, str(text)) for name, text in form.multi_items()])
+
+
+def _decide(request: Request, fields: list[tuple[str, str]]) -> Response:
+    home = Home.find()
+    outcome = decisions.save(home, fields, request.state.reader.name)
+    back = dict(fields).get("back", "")
+    if not re.fullmatch(r"(review|lookup|family|overrides)(\?[\w%+=&.~-]*)?", back, re.ASCII):
+        back = "review"
+    if outcome.refused:
+        return Visit(request, home).show("conflict", 409, outcome=outcome, back=back)
+    return RedirectResponse(f"{back}{'&' if '?' in back else '?'}saved={len(outcome.saved)}", 303)

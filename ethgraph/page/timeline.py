@@ -1,31 +1,45 @@
 """The time axis of the activity charts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal
 
-from ethgraph.charts import Column
+from ethgraph.charts import Column, Stack
+from ethgraph.page.queries import Row
+
+Grain = Literal["period", "week", "month"]
 
 
 @dataclass(frozen=True)
 class Timeline:
-    grain: str
-    """period, week or month."""
+    grain: Grain
     period_length: timedelta
-    whole_periods: Mapping[datetime, int]
-    """By the start of each period, week or month: how many of its periods are loaded whole."""
+    buckets: list[Row]
+    """The rows of `sql/page/buckets.sql`."""
 
-    def columns(self, values: Mapping[datetime, int]) -> list[Column]:
-        """A column for each start, and one blank for each stretch between them, however long."""
-        series: list[Column] = []
+    def columns(self, rows: list[Row], measure: str) -> list[Column]:
+        values = {row["period_start"]: row[measure] for row in rows}
+        return [
+            Column(label, (values.get(start) or 0) if start else None, partial)
+            for start, label, partial in self._slots()
+        ]
+
+    def stacks(self, values: Mapping[datetime, Mapping[str, float]]) -> list[Stack]:
+        return [
+            Stack(label, values.get(start, {}) if start else {}, partial)
+            for start, label, partial in self._slots()
+        ]
+
+    def _slots(self) -> Iterator[tuple[datetime | None, str, bool]]:
+        """Each start, its label and whether it is partly loaded; and one blank for each stretch between."""
         end = None
-        for start in sorted(self.whole_periods):
+        for bucket in self.buckets:
+            start = bucket["period_start"]
             if end and start > end:
-                series.append(Column("", None))
+                yield None, "", False
             end = self._end(start)
-            partial = self.whole_periods[start] * self.period_length < end - start
-            series.append(Column(self._label(start), values.get(start) or 0, partial))
-        return series
+            yield start, self._label(start), bucket["whole_periods"] * self.period_length < end - start
 
     def _end(self, start: datetime) -> datetime:
         if self.grain == "month":

@@ -1,7 +1,10 @@
 -- In the first periods every contract is seen for the first time, so at most the last quarter counts as new.
 WITH recent AS (
     SELECT min(period_start) AS since
-    FROM (FROM loads QUALIFY row_number() OVER (ORDER BY period_start DESC) <= least(7, (count(*) OVER () + 2) // 4))
+    FROM (
+        FROM loads WHERE thin IS NOT true
+        QUALIFY row_number() OVER (ORDER BY period_start DESC) <= least(7, (count(*) OVER () + 2) // 4)
+    )
 )
 
 SELECT *

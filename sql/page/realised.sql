@@ -6,7 +6,8 @@ SELECT
     max(value) FILTER (metric = 'hit_rate_all') AS hit_rate_all,
     max(value) FILTER (metric = 'hit_rate_new') AS hit_rate_new,
     max(value) FILTER (metric = 'recall_all') AS recall_all,
-    max(value) FILTER (metric = 'recall_new') AS recall_new
+    max(value) FILTER (metric = 'recall_new') AS recall_new,
+    max(value) FILTER (metric = 'audience_recall') AS audience_recall
 FROM model_metrics
 WHERE split LIKE 'realised:%' AND model = 'ethgraph'
 GROUP BY split, model_version

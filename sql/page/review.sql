@@ -1,4 +1,4 @@
 SELECT *
-FROM (SELECT *, count(*) OVER () AS queued FROM review_queue ORDER BY priority DESC, address LIMIT $limit OFFSET $offset)
+FROM (SELECT *, count(*) OVER () AS total FROM review_queue ORDER BY priority DESC, address LIMIT $limit OFFSET $offset)
 JOIN contract_categories USING (address)
 ORDER BY priority DESC, address;

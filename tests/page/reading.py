@@ -20,3 +20,14 @@ def lines(element, table=0):
     """The text of each cell below a table's headings."""
     rows = element.findall(".//table")[table].xpath("./tr | ./tbody/tr")
     return [[words(cell) for cell in row] for row in rows]
+
+
+def shown(client, path, **query):
+    response = client.get(path, params=query or None)
+    assert response.status_code == 200, response.text
+    return parsed(response.text)
+
+
+def subjects(element):
+    """The address that each row of a table is about."""
+    return [words(cell.find_class("address")[0]) for cell in element.xpath(".//td[@class='subject']")]

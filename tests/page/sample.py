@@ -5,51 +5,101 @@ from datetime import datetime, timedelta
 import duckdb
 
 from ethgraph.home import Home
+from ethgraph.labels.answers import parse_answer
 from ethgraph.periods import now
 from ethgraph.pipeline.setup import init
 from ethgraph.publish import schema, versions
-from ethgraph.state import attempts, ledger
+from ethgraph.state import attempts, ledger, overrides
 
-ROUTER, MYSTERY, GAME, WALLET, UNSEEN = (f"0x{digit * 40}" for digit in "abcde")
+ROUTER, MYSTERY, GAME, WALLET, UNSEEN, CLONE, TOKEN, BOT = (f"0x{digit * 40}" for digit in "abcdef12")
 MARKUP = '<script>alert(1)</script><img src=x onerror="alert(2)">{{ 7*7 }}'
 """Stands wherever a stranger chooses the text."""
 
 DAYS = (1, 2, 3, 6)
 TABLES = """
+INSERT INTO about (window_from, window_to, last_seen, users, calls, has_traces, has_logs)
+VALUES ('2024-04-01', '2024-04-07', '2024-04-06 23:59', 900, 5000, true, true);
 INSERT INTO loads (period_start, complete)
 VALUES ('2024-04-01', true), ('2024-04-02', true), ('2024-04-03', false), ('2024-04-06', true);
 
-INSERT INTO contract_categories VALUES
-    ($router, 'exchanges', 'label', 'defi', 0.95, 'exchanges', 0.05, $markup, $markup, 'Swap router',
-        700, 3000, 5, '2024-04-01', 'c2', '2024-04-07'),
-    ($mystery, NULL, 'abstained', 'games', 0.6, 'social', 0.3, 'Not sure enough.', NULL, NULL,
-        200, 750, 0, '2024-04-06 10:00', 'c2', '2024-04-07'),
-    ($game, 'games', 'model', 'games', 0.97, 'social', 0.02, 'It acts like a game.', NULL, NULL,
-        90, 1250, 0, '2024-04-02', 'c2', '2024-04-07');
+INSERT INTO contract_categories (
+    address, name, dapp, reason, usage, usage_origin, predicted_usage, usage_probability,
+    category, origin, predicted_category, probability, users, calls, internal_calls, first_seen
+) VALUES
+    ($router, 'Swap router', $markup, $markup, 'dex', 'label', 'lending', 0.9,
+        'exchanges', 'label', 'defi', 0.95, 700, 3000, 5, '2024-04-01'),
+    ($mystery, NULL, NULL, 'Not sure enough.', NULL, 'abstained', 'gaming', 0.6,
+        NULL, 'abstained', 'games', 0.6, 200, 700, 0, '2024-04-06 10:00'),
+    ($clone, NULL, NULL, 'Not sure enough.', NULL, 'abstained', 'gaming', 0.4,
+        NULL, 'abstained', 'games', 0.4, 0, 50, 0, '2024-04-01'),
+    ($game, NULL, NULL, 'It acts like a game.', 'gaming', 'model', 'gaming', 0.97,
+        'games', 'model', 'games', 0.97, 90, 1250, 0, '2024-04-02'),
+    ($token, $markup, 'Maker', 'Labelled.', 'non_fungible_tokens', 'label', NULL, NULL,
+        'collectibles', 'label', NULL, NULL, 0, 0, 40, '2024-04-01');
 INSERT INTO contract_probabilities VALUES ($router, 'defi', 0.95), ($router, 'exchanges', 0.05);
-INSERT INTO category_history VALUES
-    ($router, 'exchanges', 'model', '2024-04-02', '2024-04-04', 'c1'),
-    ($router, 'exchanges', 'label', '2024-04-04', NULL, 'c1'),
-    ($mystery, NULL, 'abstained', '2024-04-07', NULL, 'c2'),
-    ($game, 'social', 'model', '2024-04-03', '2024-04-07', 'c1'),
-    ($game, 'games', 'model', '2024-04-07', NULL, 'c2');
-INSERT INTO contract_activity VALUES
-    ('2024-04-01', $router, 500, 2000, 1, 5, 0), ('2024-04-06', $router, 300, 1000, 1, 0, 0);
+INSERT INTO usage_probabilities VALUES ($router, 'lending', 0.9), ($router, 'dex', 0.05);
+INSERT INTO category_history (address, usage, usage_origin, category, origin, valid_from, valid_to) VALUES
+    ($router, 'dex', 'model', 'exchanges', 'model', '2024-04-02', '2024-04-04'),
+    ($router, 'dex', 'label', 'exchanges', 'label', '2024-04-04', NULL),
+    ($mystery, NULL, 'abstained', NULL, 'abstained', '2024-04-07', NULL),
+    ($game, NULL, 'abstained', 'social', 'model', '2024-04-03', '2024-04-07'),
+    ($game, 'gaming', 'model', 'games', 'model', '2024-04-07', NULL);
+
+INSERT INTO contract_activity (period_start, address, users, calls, internal_calls)
+VALUES ('2024-04-01', $router, 500, 2000, 5), ('2024-04-06', $router, 300, 1000, 0);
+INSERT INTO chain_activity (grain, period_start, users, calls) VALUES
+    ('period', '2024-04-01', 500, 2000), ('period', '2024-04-06', 500, 3000),
+    ('week', '2024-04-01', 900, 5000);
+INSERT INTO usage_activity (grain, period_start, usage, users, calls, expected_calls) VALUES
+    ('period', '2024-04-01', 'dex', 500, 2000, 2000), ('period', '2024-04-06', 'dex', 300, 1000, 1250),
+    ('period', '2024-04-06', 'gaming', 100, 1250, 1750), ('period', '2024-04-06', NULL, 200, 750, 0),
+    ('week', '2024-04-01', 'dex', 700, 3000, 3250);
 INSERT INTO category_activity (grain, period_start, category, origin, users, calls) VALUES
     ('period', '2024-04-01', 'exchanges', 'all', 500, 2000),
     ('period', '2024-04-01', 'exchanges', 'label', 499, 1999),
-    ('period', '2024-04-06', 'exchanges', 'all', 250, 1000),
+    ('period', '2024-04-06', 'exchanges', 'all', 300, 1000),
     ('period', '2024-04-06', NULL, 'all', 200, 750),
-    ('week', '2024-04-01', 'exchanges', 'all', 700, 3000);
-INSERT INTO accounts (address, account_type, type_evidence, tx_sent, tx_received, wei_sent, wei_received)
-VALUES
-    ($wallet, 'eoa', 'sent a transaction', 4, 1, 2500000000000000000, 0),
-    ($router, 'ca', 'made an internal call', 1, 3005, 0, 0);
-INSERT INTO wallet_forecasts VALUES
-    ($wallet, 'all', 1, $router, 0.8, '2024-04-07', '2024-04-14', 'f1'),
-    ($wallet, 'new', 1, $game, 0.12, '2024-04-07', '2024-04-14', 'f1');
-INSERT INTO review_queue VALUES ($mystery, 201, 'Busy, and has no category.'), ($router, 1402, $markup);
+    ('week', '2024-04-01', 'exchanges', 'all', 700, 3000), ('week', '2024-04-01', NULL, 'all', 300, 750);
 
+INSERT INTO contract_functions VALUES
+    ($router, '0x12345678', 'swap(uint256,address[])', 2000, 5), ($router, '0x87654321', $markup, 600, 0),
+    ($router, '0xdeadbeef', NULL, 300, 0), ($router, '0x', NULL, 100, 0);
+INSERT INTO contract_events VALUES
+    ($router, '0x' || repeat('5', 64), 'Swap(uint256)', 0, 4000),
+    ($router, '0x' || repeat('6', 64), NULL, 7, 7);
+INSERT INTO token_activity
+    (period_start, address, standard, transfers, mints, burns, amount, symbol, decimals)
+VALUES ('2024-04-01', $token, 'erc20', 30, 2, 1, 1.5e9, 'DAI', 6),
+    ('2024-04-06', $token, 'erc20', 10, 0, 0, 1e9, 'DAI', 6);
+INSERT INTO contract_counterparties VALUES
+    ($router, 'in', $bot, 'eoa', 900), ($router, 'in', $wallet, 'eoa', 4), ($router, 'out', $token, 'ca', 40);
+INSERT INTO similar_contracts VALUES ($router, 1, $game, 0.75);
+INSERT INTO contract_families VALUES
+    ($mystery, 'code', 'c0de'), ($clone, 'code', 'c0de'),
+    ($mystery, 'deployer', $wallet), ($clone, 'deployer', $wallet), ($token, 'deployer', $wallet);
+
+INSERT INTO accounts (
+    address, account_type, type_evidence, tx_sent, tx_received, wei_sent, wei_received,
+    name, wallet_kind, wallet_kind_evidence
+) VALUES
+    ($wallet, 'eoa', 'sent a transaction', 4, 1, 2500000000000000000, 0, NULL, NULL, NULL),
+    ($bot, 'eoa', 'sent a transaction', 900, 0, 0, 0, 'Bitmart 14', 'exchange', $markup),
+    ($router, 'ca', 'made an internal call', 1, 3005, 0, 0, 'Swap router', NULL, NULL);
+INSERT INTO account_pairs (from_address, to_address, kind, to_type, tx_count, failed_count, last_seen)
+VALUES ($wallet, $router, 'normal', 'ca', 4, 0, '2024-04-06');
+INSERT INTO wallet_forecasts VALUES
+    ($wallet, 'all', 1, $router, 0.8, '2024-04-07', '2024-04-14', 'f1', 2.5),
+    ($wallet, 'new', 1, $game, 0.00034, '2024-04-07', '2024-04-14', 'f1', 120);
+INSERT INTO dapp_audiences
+SELECT 'Maker', range, printf('0x%040x', range), 0.01 / range, '2024-04-07', '2024-04-14', 'f1'
+FROM range(1, 61);
+INSERT INTO review_queue VALUES
+    ($mystery, 701, 'Busy, and has no usage.', 0.14), ($router, 6002, $markup, 0.6),
+    ($clone, 51, 'Busy, and has no usage.', 0.01);
+
+INSERT INTO answer_quality VALUES
+    ('usage', 'dex', 12, 30, 0.97, 0.5, 'home', NULL), ('usage', 'gaming', 1, 11, 0.82, 0.7, 'starter', NULL),
+    ('usage', 'lending', 0, 2, NULL, NULL, 'home', 'too few dapps have this label');
 INSERT INTO model_runs VALUES
     ('c1', 'classifier', 'default', '2024-04-02', 'superseded', 'the first', '2024-04-02'),
     ('c2', 'classifier', 'default', '2024-04-04', 'promoted', 'it beat the majority', '2024-04-04'),
@@ -63,6 +113,10 @@ INSERT INTO model_metrics (model_version, split, model, metric, value) VALUES
     ('c2', 'confusion', 'ethgraph', 'games>games', 30),
     ('c2', 'calibration', 'ethgraph', '9:confidence', 0.95), ('c2', 'calibration', 'ethgraph', '9:count', 80),
     ('c2', 'calibration', 'ethgraph', '9:accuracy', 0.875),
+    ('f1', 'held-out', 'ethgraph', 'recall_all', 0.82), ('f1', 'held-out', 'co_use', 'recall_all', 0.8),
+    ('f1', 'held-out', 'ethgraph', 'audience_recall', 0.25),
+    ('f1', 'held-out', 'co_use', 'audience_recall', 0.2),
+    ('f1', 'realised:2024-04-04T00:00', 'ethgraph', 'audience_recall', 0.125),
     ('f1', 'realised:2024-04-04T00:00', 'ethgraph', 'hit_rate_all', 0.7),
     ('f1', 'realised:2024-04-04T00:00', 'ethgraph', 'hit_rate_new', 0.2);
 """
@@ -86,13 +140,17 @@ def _home(folder):
     return Home(folder)
 
 
-def record_loads(home, starts, partial=None):
+def record_loads(home, starts, partial=None, traces=50):
     at = (now() - timedelta(hours=1)).isoformat()
-    ledger.mirror(home, [(s.isoformat(), "files", "1", 1000, 50, s != partial, True, 0, at) for s in starts])
+    facts = [
+        (s.isoformat(), "files", "1", 1000, traces, s != partial, True, 0, at, None, None) for s in starts
+    ]
+    ledger.mirror(home, facts)
 
 
-def publish_tables(home, script):
+def publish_tables(home, script="INSERT INTO about (users, calls) VALUES (0, 0)"):
     values = {"router": ROUTER, "mystery": MYSTERY, "game": GAME, "wallet": WALLET, "markup": MARKUP}
+    values |= {"clone": CLONE, "token": TOKEN, "bot": BOT}
     folder = home.root / "version"
     folder.mkdir()
     with duckdb.connect(folder / "ethgraph.duckdb") as db:
@@ -101,3 +159,31 @@ def publish_tables(home, script):
         for statement in db.extract_statements(script):
             db.execute(statement, {name: values[name] for name in statement.named_parameters})
     versions.swap_in(home, folder, now(), "")
+
+
+def set_override(home, address, usage, who):
+    overrides.decide(home, [overrides.Decision(address, usage and parse_answer(home, usage))], who)
+
+
+def standing(home):
+    """Each override's answer and author."""
+    return {address: (str(each.answer), each.who) for address, each in overrides.current(home).items()}
+
+
+VIEWS = (
+    "",
+    "chain",
+    "chain?by=category&measure=users&grain=week",
+    "contracts",
+    "contracts?usage=",
+    "contracts?dapp=Maker",
+    "dapps",
+    "audience?dapp=Maker",
+    "models",
+    "lookup",
+    "lookup?q=r",
+    *(f"lookup?q={address}" for address in (ROUTER, MYSTERY, TOKEN, WALLET, BOT, UNSEEN)),
+    "review",
+    f"family?address={MYSTERY}&relation=deployer",
+    "overrides",
+)

@@ -2,14 +2,13 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.page import health
 from ethgraph.page.report import write_report
 from ethgraph.pipeline.setup import init
 from ethgraph.state import spend
-from tests.page.reading import lines, parsed, section, words
-from tests.page.sample import GAME, MARKUP, MYSTERY, ROUTER, publish_tables, record_loads, sample_home
+from tests.page.reading import lines, parsed, section, subjects, words
+from tests.page.sample import GAME, MARKUP, MYSTERY, ROUTER, publish_tables, record_loads
 
 
 def report_of(home):
@@ -19,8 +18,8 @@ def report_of(home):
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    return report_of(sample_home(tmp_path_factory.mktemp("sample")))
+def report(original):
+    return report_of(original)
 
 
 def test_it_loads_nothing_and_can_change_nothing(report):
@@ -30,7 +29,7 @@ def test_it_loads_nothing_and_can_change_nothing(report):
 
 def test_a_strangers_text_stays_text(report):
     assert lines(section(report, "Periods"))[0][2] == MARKUP
-    assert MARKUP[:25] in lines(section(report, "Busiest"))[0][1]
+    assert MARKUP[:25] in lines(section(report, "Busiest"))[0][0]
     assert f"2024-04-04: {MARKUP}" in report.xpath("//@title")
 
 
@@ -60,38 +59,45 @@ def test_a_simulated_chain_is_marked(report):
     )
 
 
-def test_categories_have_their_share_of_calls(report):
-    assert [(line[0], line[-1]) for line in lines(section(report, "Categories"))] == [
-        ("exchanges", "60%"),
-        ("games", "25%"),
-        ("abstained", "15%"),
+def test_the_chain_is_named(tmp_path):
+    home = init(Home(tmp_path), chain="optimism")
+    publish_tables(home)
+    assert "OP Mainnet" in words(report_of(home).find(".//header"))
+
+
+def test_it_has_both_usages_and_categories(report):
+    assert lines(section(report, "Share of calls by usage"))[0][:2] == ["dex", "60.0%"]
+    assert [line[:2] for line in lines(section(report, "Share of calls by category"))] == [
+        ["exchanges", "60.0%"],
+        ["games", "25.0%"],
+        ["collectibles", "0%"],
+        ["unanswered", "15.0%"],
     ]
 
 
 def test_a_chart_is_to_scale_and_tells_no_activity_from_no_data(report):
-    columns = report.xpath("//svg[@aria-label='exchanges: users over time']//rect")
+    columns = report.xpath("(//svg[@aria-label='All calls'])[1]//rect")
     assert [words(column) for column in columns] == [
-        "2024-04-01: 500",
+        "2024-04-01: 2,000",
         "2024-04-02: 0",
         "2024-04-03: 0, partly loaded",
-        "2024-04-06: 250",
+        "2024-04-06: 3,000",
     ]
     heights, x = ([float(column.get(name).rstrip("%")) for column in columns] for name in ("height", "x"))
-    assert heights[0] == pytest.approx(2 * heights[3], abs=0.2) and 0 < heights[1] <= 1 < heights[3]
+    assert heights[0] == pytest.approx(2 / 3 * heights[3], abs=0.2) and 0 < heights[1] <= 1 < heights[3]
     assert x[3] - x[2] == pytest.approx(2 * (x[1] - x[0]), abs=0.3)
 
 
 def test_busy_new_and_changed_contracts(report):
-    assert [line[0] for line in lines(section(report, "Busiest"))] == [ROUTER, MYSTERY, GAME]
-    assert [line[0] for line in lines(section(report, "New"))] == [MYSTERY]
-    assert lines(section(report, "Changed")) == [
-        [GAME, "", "social", "games", "model", "2024-04-07 00:00", "90"]
-    ]
+    assert subjects(section(report, "Busiest"))[:3] == [ROUTER, GAME, MYSTERY]
+    assert subjects(section(report, "New")) == [MYSTERY]
+    changed = lines(section(report, "Changed"))
+    assert changed == [[GAME, "social (category)", "gaming", "2024-04-07 00:00", "1,250"]]
 
 
 def test_the_promoted_run_is_featured_beside_its_baselines(report):
     classifier = section(report, "Classifier")
-    assert lines(classifier) == [["ethgraph", "0.875", "0.750"], ["majority", "0.500", "0.625"]]
+    assert lines(classifier) == [["Accuracy", "0.875", "0.500"], ["Log-loss", "0.750", "0.625"]]
     assert [words(cell) for cell in classifier.find(".//table").find_class("best")] == ["0.875", "0.625"]
     assert words(classifier.find(".//summary")) == "2024-04-07 00:00 rejected It lost to the majority"
 
@@ -106,11 +112,13 @@ def test_calibration_is_drawn_against_the_diagonal(report):
 
 
 def test_realised_hit_rates(report):
-    assert lines(section(report, "How published"))[0][:5] == ["2024-04-04 00:00", "f1", "–", "70%", "20%"]
+    assert lines(section(report, "How published")) == [
+        ["2024-04-04 00:00", "–", "70%", "20%", "–", "–", "12%"]
+    ]
 
 
 def test_an_empty_home_says_what_to_do(home):
-    publish_tables(home, "")
+    publish_tables(home)
     assert "ethgraph import" in words(section(report_of(home), "No chain data"))
 
 
@@ -118,7 +126,7 @@ def test_spend_stands_against_the_budget(tmp_path):
     home = init(Home(tmp_path), "bigquery", bigquery={"monthly_budget_gb": 100})
     spend.settle(home, spend.reserve(home, "a", "project", "period", "", 30 * 10**9, 0), 25 * 10**9)
     spend.reserve(home, "b", "project", "period", "", 5 * 10**9, 0)
-    publish_tables(home, "")
+    publish_tables(home)
     assert "30.00 GB of 100.00 GB; 5.00 GB is reserved" in words(section(report_of(home), "BigQuery"))
 
 
@@ -139,19 +147,18 @@ def test_a_long_history_is_drawn_by_month(home):
         home,
         """
         INSERT INTO loads (period_start) SELECT DATE '2022-01-01' + range::INTEGER FROM range(900);
+        INSERT INTO about (calls) VALUES (1);
         INSERT INTO contract_categories (address, category, calls) VALUES ($game, 'games', 1);
-        INSERT INTO category_activity (grain, period_start, category, origin, users, calls)
-        VALUES ('month', '2022-02-01', 'games', 'all', 1, 1)
+        INSERT INTO chain_activity (grain, period_start, users, calls) VALUES ('month', '2022-02-01', 1, 1)
         """,
     )
-    months = [words(column) for column in section(report_of(home), "Users by month").iter("rect")]
+    months = [words(column) for column in section(report_of(home), "Share of calls").iter("rect")]
     assert (len(months), months[1], months[-1]) == (30, "2022-02: 1", "2024-06: 0, partly loaded")
 
 
-def test_a_source_that_cannot_be_listed_is_reported_and_stops_no_publish(home, monkeypatch):
-    def unreachable(home):
-        raise EthgraphError("the bucket does not answer")
-
-    monkeypatch.setattr(health, "status", unreachable)
-    publish_tables(home, "")
-    assert "The bucket does not answer" in words(report_of(home))
+def test_periods_without_traces_claim_no_count_of_internal_calls(home):
+    record_loads(home, [datetime(2024, 4, 1)], traces=0)
+    publish_tables(home)
+    report = report_of(home)
+    assert report.xpath("//td/@title") == ["2024-04-01: 1,000 transactions, no traces loaded, no logs loaded"]
+    assert "with no traces and no logs" in words(section(report, "Loaded"))

@@ -1,0 +1,5 @@
+SELECT
+    *,
+    (SELECT count(*) FROM contract_categories WHERE calls > 0) AS contracts,
+    (SELECT coalesce(sum(calls), 0) FROM contract_categories WHERE usage IS NOT NULL) AS calls_with_usage
+FROM about;

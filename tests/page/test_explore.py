@@ -1,0 +1,182 @@
+import pytest
+
+from ethgraph.page import chain, routes
+from tests.page.reading import lines, section, shown, subjects, words
+from tests.page.sample import BOT, CLONE, GAME, MARKUP, MYSTERY, ROUTER, TOKEN, UNSEEN, WALLET, publish_tables
+
+
+@pytest.fixture
+def look(original, visit):
+    return lambda path, **query: shown(visit(original), path, **query)
+
+
+def parts(page, day):
+    """The note, top and height of each part of a column of the chart of shares."""
+    marks = page.xpath("//figure[@class='shares']//rect[starts-with(title, $day)]", day=day)
+    return [(words(mark).removeprefix(f"{day}, "), mark.get("y"), mark.get("height")) for mark in marks]
+
+
+def test_shares_of_calls_stack_to_the_whole(look):
+    assert parts(look("/chain"), "2024-04-06") == [
+        ("dex: 33.3% (1,000)", "66.67%", "33.33%"),
+        ("gaming: 41.7% (1,250)", "25.00%", "41.67%"),
+        ("unanswered: 25.0% (750)", "0.00%", "25.00%"),
+    ]
+
+
+def test_the_grouping_measure_and_grain_can_be_chosen(look):
+    page = look("/chain", by="category", measure="users", grain="week")
+    assert [note for note, *_ in parts(page, "2024-04-01")] == [
+        "exchanges: 70.0% (700), partly loaded",
+        "unanswered: 30.0% (300), partly loaded",
+    ]
+    assert words(page.find(".//figure[@class='totals rest']//rect")) == "2024-04-01: 900, partly loaded"
+    assert page.xpath("//a[.='Usage']/@href") == ["chain?by=usage&measure=users&grain=week"]
+
+
+def test_usages_without_a_hue_are_drawn_together(look, monkeypatch):
+    monkeypatch.setattr(chain, "HUES", 1)
+    assert parts(look("/chain"), "2024-04-06")[1][0] == "the rest: 41.7% (1,250)"
+
+
+def test_each_usage_has_its_share_with_and_without_guesses(look):
+    page = look("/chain")
+    assert lines(section(page, "Share of calls")) == [
+        ["dex", "60.0%", "65.0%", "3,000", "400", "1", "–"],
+        ["gaming", "25.0%", "35.0%", "1,250", "50", "1", "100%"],
+        ["non_fungible_tokens", "0%", "0%", "0", "0", "1", "–"],
+        ["unanswered", "15.0%", "0%", "750", "100", "2", "–"],
+    ]
+    assert "900" in words(section(page, "Users")) and "85%" in words(section(page, "Calls with a usage"))
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({}, [ROUTER, GAME, MYSTERY, CLONE, TOKEN]),
+        ({"measure": "users"}, [ROUTER, MYSTERY, GAME, CLONE, TOKEN]),
+        ({"usage": "gaming"}, [GAME]),
+        ({"usage": ""}, [MYSTERY, CLONE]),
+        ({"category": "collectibles"}, [TOKEN]),
+        ({"dapp": MARKUP}, [ROUTER]),
+    ],
+)
+def test_a_usage_category_or_dapp_opens_its_contracts(look, query, expected):
+    assert subjects(section(look("/contracts", **query), "Contracts")) == expected
+
+
+def test_a_long_list_comes_in_pages_that_keep_its_order(look, monkeypatch):
+    monkeypatch.setattr(routes, "PAGE_SIZE", 2)
+    second = look(look("/contracts", measure="users").xpath("//a[@rel='next']/@href")[0])
+    assert subjects(second) == [GAME, CLONE] and "3 to 4 of 5" in words(second)
+    assert subjects(look("/contracts", page=9)) == [ROUTER, GAME]
+
+
+def test_a_dapp_shows_its_audience_and_what_audiences_are_worth(look):
+    audience = section(look("/contracts", dapp="Maker"), "Audience")
+    assert [line[1:] for line in lines(audience)[::9]] == [["1", "1.0%"], ["10", "0.10%"]]
+    assert all(figure in words(audience) for figure in ("1 to 10 of 60", "25.0%", "20.0%", "12.5%"))
+    assert "51 to 60 of 60" in words(look("/audience", dapp="Maker", page=2))
+
+
+def test_a_contract_shows_its_answers_activity_and_history(look):
+    page = look("/lookup", q=ROUTER)
+    assert "Usagedex label Categoryexchanges label" in words(section(page, "What it does"))
+    assert MARKUP in words(section(page, "What it does"))
+    assert lines(section(page, "The model's")) == [["lending", "90%"], ["dex", "5%"]]
+    assert [line[3] for line in lines(section(page, "History"))] == ["label", "model"]
+    assert words(page.xpath("//svg[@aria-label='Calls']//rect")[-1]) == "2024-04-06: 1,000"
+
+
+def test_a_contract_shows_its_functions_events_and_neighbours(look):
+    page = look("/lookup", q=ROUTER)
+    functions = lines(section(page, "Functions"))
+    assert functions[0] == ["swap(uint256,address[])", "2,000", "5"]
+    assert [line[0] for line in functions[2:]] == ["0xdeadbeef", "A plain transfer"]
+    assert ["Swap(uint256)", "0", "4,000"] in lines(section(page, "Events"))
+    assert lines(section(page, "Main callers"))[0] == [f"Bitmart 14 {BOT}", "exchange wallet", "900"]
+    assert subjects(section(page, "What it calls")) == [TOKEN]
+    assert lines(section(page, "Similar")) == [[GAME, "gaming", "0.75"]]
+    linked = page.xpath("//svg[@aria-label='Neighbourhood']/a/@href")
+    assert linked == [f"lookup?q={address}" for address in (BOT, WALLET, TOKEN, GAME)]
+
+
+def test_a_token_shows_its_transfers_in_whole_tokens(look):
+    assert lines(section(look("/lookup", q=TOKEN), "Token")) == [["ERC-20", "40", "2", "1", "2,500 DAI"]]
+
+
+def test_without_traces_internal_calls_are_unknown(home, visit):
+    publish_tables(
+        home,
+        """
+        INSERT INTO about (has_traces) VALUES (false);
+        INSERT INTO contract_categories (address, users, calls, internal_calls) VALUES ($game, 1, 1, 0)
+        """,
+    )
+    text = words(shown(visit(home), "/lookup", q=GAME))
+    assert "Internal callsunknown" in text and "not in the window" in text
+
+
+def test_a_wallet_shows_its_kind_its_calls_and_readable_forecasts(look):
+    page = look("/lookup", q=WALLET)
+    assert "Kindordinary" in words(page) and "4 calls, 2.5000 ETH" in words(page)
+    assert subjects(section(page, "What it calls")) == [ROUTER]
+    ((name, *figures),) = lines(section(page, "Likeliest next"))
+    assert name.startswith("Swap router") and figures == ["dex", "80.0%", "2.5×"]
+    assert lines(section(page, "Likeliest new")) == [[GAME, "gaming", "0.034%", "120×"]]
+    assert f"exchange: {MARKUP}" in words(look("/lookup", q=BOT))
+
+
+@pytest.mark.parametrize(
+    "text", [f" 0X{ROUTER[2:].upper()} ", ROUTER[2:], f"https://explorer.example/address/{ROUTER}#code"]
+)
+def test_an_address_is_found_however_it_is_pasted(look, text):
+    assert words(look("/lookup", q=text).find(".//h1")) == "Swap router contract"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ROUTER  swap", [ROUTER]),
+        ("router dex", [ROUTER]),
+        ("gaming", [GAME]),
+        ("non fungible", [TOKEN]),
+        ("0xbbbbbb", [MYSTERY]),
+        ("14 bitmart", [BOT]),
+    ],
+)
+def test_search_takes_words_in_any_order(look, text, expected):
+    assert subjects(look("/lookup", q=text)) == expected
+
+
+def test_search_links_to_usages_and_dapps(look):
+    assert "contracts?usage=lending" in look("/lookup", q="lend").xpath("//@href")
+    assert "contracts?dapp=Maker" in look("/lookup", q="maker").xpath("//dl//@href")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0x123", "is not an address"),
+        (UNSEEN, "is not in the published data"),
+        ("swap gaming", "No contract or wallet has all"),
+        ("%' OR true --\"><b>", "No contract or wallet has all"),
+    ],
+)
+def test_a_search_that_finds_nothing_says_why(look, text, message):
+    page = look("/lookup", q=text)
+    assert message in words(page.find_class("notice")[0])
+    assert page.xpath("//input[@name='q']/@value") == [text]
+
+
+def test_models_says_in_words_what_can_be_trusted(look):
+    page = look("/models")
+    trusted = words(section(page, "Which answers"))
+    assert "You can rely on dex:" in trusted and "Check gaming where" in trusted and "right 82%" in trusted
+    assert "lendingToo few dapps" in trusted
+    assert "list of ten held 82%, against 80%" in words(section(page, "Forecaster"))
+    assert "Always the commonest answer" in words(section(page, "Classifier"))
+
+
+def test_a_run_can_be_chosen(look):
+    assert lines(section(look("/models", version="c3"), "Classifier")) == [["Accuracy", "0.250"]]
