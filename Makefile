@@ -25,7 +25,7 @@ test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 test-services: install
-	$(BIN)/pytest -m services tests/services
+	$(BIN)/pytest -m services
 
 bench: install
 	$(BIN)/python -m benchmarks

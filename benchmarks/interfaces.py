@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from pyarrow import csv
 
 from benchmarks.interfaces_airflow import time_airflow
-from benchmarks.timing import ethgraph, report, work_folder
+from benchmarks.timing import ethgraph, python, report, work_folder
 from ethgraph.home import Home
 from ethgraph.periods import Period
 from ethgraph.pipeline import chain_files
@@ -27,8 +27,11 @@ SIZES = {
 }
 DAYS = [Period(datetime(2025, 5, day, tzinfo=UTC), timedelta(days=1)) for day in range(1, 29)]
 COOKBOOK = Path(__file__).parents[1] / "docs" / "cookbook.md"
+API = "import ethgraph, sys; ethgraph.open(sys.argv[1]).contracts(sys.argv[2:])"
 SUBJECTS = """
-SELECT (SELECT arg_max(address, users) FROM contract_categories), (SELECT min(wallet) FROM wallet_forecasts)
+SELECT
+    (SELECT arg_max(address, users) FROM contract_categories), (SELECT min(wallet) FROM wallet_forecasts),
+    (SELECT mode(dapp) FROM dapp_audiences)
 """
 
 
@@ -47,7 +50,7 @@ def write_export(folder: Path, size: str, seed: int, *, logs: bool = True) -> No
 
 
 def time_commands(folder: Path, home: Home) -> tuple[dict[str, float], list[str]]:
-    """Also gives the busiest contract and a wallet with forecasts."""
+    """Also gives the busiest contract, a wallet with forecasts, and a dapp with an audience."""
     seconds = {}
 
     def run(name: str, *arguments: object, at: Home = home) -> None:
@@ -66,12 +69,16 @@ def time_commands(folder: Path, home: Home) -> tuple[dict[str, float], list[str]
     run("run")
     run("publish --restate")
     with open_published(home) as db:
-        ((contract, wallet),) = db.sql(SUBJECTS).fetchall()
+        ((contract, wallet, dapp),) = db.sql(SUBJECTS).fetchall()
     run("show CONTRACT", "show", contract)
     run("show WALLET", "show", wallet)
     run("labels set", "labels", "set", contract, "games")
+    run("publish after an override", "publish")
     run("labels unset", "labels", "unset", contract)
-    for name in ("imports", "status", "models"):
+    run("similar", "similar", contract)
+    run("labels export", "labels", "export", "--output", folder / "exported.csv")
+    seconds["the API's contracts"] = python(API, home.root, contract).seconds
+    for name in ("imports", "status", "check", "models", "labels feeds", "labels overrides"):
         run(name)
     for extension in ("csv", "json", "parquet"):
         run(f"query to {extension}", "query", "FROM accounts", "--output", folder / f"accounts.{extension}")
@@ -83,7 +90,7 @@ def time_commands(folder: Path, home: Home) -> tuple[dict[str, float], list[str]
         run("rollback", at=copy)
     run("imports remove", "imports", "remove", chain_files.imported(copy)[-1].id, at=copy)
     shutil.rmtree(copy.root)
-    return seconds, [contract, wallet]
+    return seconds, [contract, wallet, dapp]
 
 
 def time_cookbook(home: Home) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from urllib.parse import quote
 
 import httpx
 
@@ -55,11 +56,20 @@ def _tasks(api: Api) -> dict[str, float]:
 
 def _views(api: Api, addresses: Sequence[str]) -> dict[str, float]:
     """The better of two requests, since the first also imports the page."""
-    contract, wallet = addresses
-    paths = {"health": "", "chain": "chain", "models": "models", "review": "review"}
+    contract, wallet, dapp = addresses
+    paths = {"health": ""} | {
+        name: name for name in ("chain", "contracts", "dapps", "models", "review", "overrides")
+    }
     paths |= {
-        f"lookup of a {what}": f"lookup?q={text}"
-        for what, text in (("contract", contract), ("wallet", wallet), ("name", "games"))
+        "chain by category and users": "chain?by=category&measure=users",
+        "unanswered contracts": "contracts?usage=",
+        "a usage's second page": "contracts?usage=dex&measure=users&page=2",
+        "a dapp's contracts": f"contracts?dapp={quote(dapp)}",
+        "audience": f"audience?dapp={quote(dapp)}",
+        "family": f"family?address={contract}",
+        "lookup of a contract": f"lookup?q={contract}",
+        "lookup of a wallet": f"lookup?q={wallet}",
+        "lookup of words": "lookup?q=games+router",
     }
     headers = {"Authorization": f"Bearer {api.token}"}
     with httpx.Client(
