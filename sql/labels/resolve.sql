@@ -66,12 +66,13 @@ by_category AS (
     ) = 1
 ),
 
--- And a usage falls with its category, where a higher source overrules that.
+-- And a usage falls with its category, where a higher source overrules that, unless any project may have one.
 standing_usages AS (
     SELECT by_usage.*
     FROM by_usage
     JOIN by_category USING (address)
-    WHERE by_usage.precedence >= by_category.precedence OR by_usage.category IN ('other', by_category.category)
+    WHERE by_usage.precedence >= by_category.precedence
+        OR by_usage.category IN (by_category.category, 'other', 'collectibles')
 ),
 
 disagreements AS (

@@ -7,7 +7,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.pipeline import labels
 from ethgraph.state import overrides
 from ethgraph.state.overrides import Answer, Conflict, Decision, decide
-from tests.labels.support import A, B, C, command, load, resolved
+from tests.labels.support import A, B, C, D, command, load, resolved
 
 DEX, GAMES = Answer("exchanges", "dex"), Answer("games")
 
@@ -40,12 +40,14 @@ def test_a_category_keeps_the_labels_usage_unless_it_overrules_it(home, tmp_path
         f"{A},fungible_tokens",
         f"{B},cybercrime",
         f"{C},lending",
+        f"{D},non_fungible_tokens",
     )
-    decide(home, [Decision(one, Answer("defi")) for one in (A, B, C)], "ana")
+    decide(home, [Decision(one, Answer("defi")) for one in (A, B, C, D)], "ana")
     assert resolved(home, "usage, usage_origin, category") == {
         A: ("fungible_tokens", "label", "defi"),
         B: (None, None, "defi"),
         C: ("lending", "label", "defi"),
+        D: ("non_fungible_tokens", "label", "defi"),
     }
 
 
