@@ -126,10 +126,6 @@ def decide(home: Home, decisions: Iterable[Decision], who: str) -> int:
     return changed
 
 
-def change(home: Home, address: str, category: str | None, who: str) -> bool:
-    return bool(decide(home, [Decision(address, Answer(category) if category else None)], who))
-
-
 def _result(decision: Decision, standing: Override | None) -> tuple[str | None, ...] | None:
     if decision.answer is None:
         return None
