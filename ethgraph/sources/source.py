@@ -130,8 +130,8 @@ _MODULES = {"files": "landing", "bigquery": "bigquery", "aws": "parquet.aws", "s
 
 
 def open_source(home: Home) -> Source:
-    """The home's source. Each is a package with an `open_source(home)`, imported only when it is used."""
-    source: Source = import_module(f"ethgraph.sources.{_MODULES[home.settings.source.kind]}").open_source(
-        home
-    )
+    """The home's source. Each is a module with an `open_source(home)`, imported only when it is used."""
+    settings = home.settings.source
+    module = "parquet.export" if settings.kind == "files" and settings.location else _MODULES[settings.kind]
+    source: Source = import_module(f"ethgraph.sources.{module}").open_source(home)
     return source

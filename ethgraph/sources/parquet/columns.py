@@ -70,9 +70,13 @@ class Reading:
 
     def _cells(self) -> dict[str, str]:
         cells = {name: (self._trusted if self.is_plain else self._cleaned)(name) for name in self.columns}
-        if self.table == "logs":
+        if self.table == "logs" and not self.is_plain:
             for name in cells.keys() & _OF_EVERY_LOG:
                 cells[name] = f"coalesce({cells[name]}, {self._refusal(name, 'NULL')})"
+        elif "topic0" in cells:
+            count = f"len({self._raw('topic0')})" if self.columns["topic0"] == "topics" else "0"
+            shown = ", ".join(cells.get(name, "NULL") for name in (*TOPICS, "data", *_OF_EVERY_LOG))
+            cells["topic0"] = f"topic_or_doubt({count}, {shown})"
         if self.has_aws_quirks:
             if {"status", "error"} <= cells.keys():
                 cells["status"] = f"if({self._raw('error')}::VARCHAR = 'None', 1, {cells['status']})"
@@ -93,16 +97,12 @@ class Reading:
         return self._raw(name) if as_it_is else self._cleaned(name)
 
     def _trusted(self, name: str) -> str:
-        """Only what costs next to nothing is checked."""
         cell, wanted, type_ = self._raw(name), COLUMNS[self.table][name], self.types[self.columns[name]]
         if wanted == TIME:  # a cast from a zoned time is slow
             zoned = "::TIMESTAMPTZ" if "zone" in type_ or "tz" in type_ else ""
             return f"make_timestamp(epoch_us({cell}{zoned}))"
-        if name in TOPICS:
-            topic = self._topic(name, cell)
-            return f"if(strlen({topic}) <> 66, {self._cleaned(name)}, {topic})"
-        if name == "data":
-            return f"if(has_word({cell}), {cell}, {self._cleaned(name)})"
+        if self.columns[name] == "topics":
+            return f"{cell}[{TOPICS.index(name) + 1}]"
         return self._cleaned(name) if wanted == WEI else cell
 
     def _cleaned(self, name: str) -> str:
@@ -125,8 +125,6 @@ class Reading:
         return value
 
     def _topic(self, name: str, topics: str) -> str:
-        if self.columns[name].lower() != "topics":
-            return topics
         cell = f"{topics}[{TOPICS.index(name) + 1}]"
         too_many = self._refusal(name, f"len({topics}) || ' topics'", "a list of at most 4")
         return f"if(len({topics}) > 4, {too_many}, {cell})" if name == TOPICS[-1] else cell

@@ -138,3 +138,7 @@ def _merged(pieces: Sequence[Piece]) -> list[Piece]:
 
 def _without(piece: Piece, unread: set[str]) -> dict[str, str]:
     return {name: column for name, column in piece.columns.items() if name not in unread}
+
+
+def open_source(home: Home) -> ExportSource:
+    return ExportSource(home)

@@ -3,33 +3,18 @@
 import json
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import EPOCH, Period
 from ethgraph.progress import log, working
-from ethgraph.sources.parquet.location import File, Location, Piece
+from ethgraph.sources.parquet.location import Entry, File, Location, Piece
 from ethgraph.storage import Store
 
 CACHE = "location.json"
 LAST_BLOCK = 2**62
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One file. Its periods go by their start in seconds."""
-
-    table: str | None = None
-    columns: dict[str, str] = field(default_factory=dict)
-    groups: dict[str, list[int]] = field(default_factory=dict)
-    """The row groups that hold each period."""
-    rows: dict[str, int] = field(default_factory=dict)
-    """Each period's even share of its row groups' rows."""
-    first_blocks: dict[str, int] = field(default_factory=dict)
-    untimed: list[tuple[int, int, int, int]] = field(default_factory=list)
-    """Of a file without times, each row group's number, first block, last block and rows."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +19,21 @@ class File:
     path: str
     size: int
     modified_ns: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the index knows of one file. Its periods go by their start in seconds."""
+
+    table: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    groups: dict[str, list[int]] = field(default_factory=dict)
+    """The row groups that hold each period."""
+    rows: dict[str, int] = field(default_factory=dict)
+    """Each period's even share of its row groups' rows."""
+    first_blocks: dict[str, int] = field(default_factory=dict)
+    untimed: list[tuple[int, int, int, int]] = field(default_factory=list)
+    """Of a file without times, each row group's number, first block, last block and rows."""
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import EPOCH, Period, utc
 from ethgraph.sources.landing.fields import FIELDS, define_readers, read
-from ethgraph.sources.parquet.index import Entry
-from ethgraph.sources.parquet.location import File, Location
+from ethgraph.sources.parquet.location import Entry, File, Location
 from ethgraph.sources.parquet.shapes import Shape, field_of, shape_of
 from ethgraph.sources.raw_tables import RAW_TABLES
 
