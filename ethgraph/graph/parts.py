@@ -27,7 +27,7 @@ from ethgraph.periods import Period
 
 FORMAT = 2
 CHUNK_ROWS = 1 << 21
-BY_NODE = ("labels", "creations", "code", "delegations")
+BY_NODE = ("labels", "dapps", "creations", "code", "delegations")
 # The tables kept by period, but for the pairs, and the columns that order a node's rows.
 BY_PERIOD: dict[str, tuple[type[Columns], tuple[str, ...]]] = {
     "selectors": (PeriodSelectors, ("internal", "selector")),
@@ -67,6 +67,7 @@ class Parts:
     delegations: pa.Table = field(
         default_factory=_none(node=pa.int32(), at=pa.int64(), implementation=pa.int32())
     )
+    dapps: pa.Table = field(default_factory=_none(node=pa.int32(), dapp=pa.string()))
     wallet_labels: pa.Table = field(default_factory=_none(node=pa.int32(), wallet_kind=pa.string()))
     event_signatures: pa.Table = field(default_factory=_none(topic=pa.int64(), signature=pa.string()))
     usages: pa.Table = field(default_factory=_none(usage=pa.string(), category=pa.string()))

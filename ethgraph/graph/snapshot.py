@@ -87,6 +87,12 @@ class Snapshot:
         return labels.filter(pc.less(labels["node"], self.contracts))
 
     @cached_property
+    def dapps(self) -> pa.Table:
+        """`node, dapp` of the contracts whose label names a dapp, with or without a category, by node."""
+        dapps = self._table("dapps")
+        return dapps.filter(pc.less(dapps["node"], self.contracts))
+
+    @cached_property
     def creations(self) -> pa.Table:
         """`node, at, deployer, factory`, by node and time. The last two are addresses, or null."""
         return self._table("creations")
