@@ -75,6 +75,7 @@ standing_usages AS (
         OR by_usage.category IN (by_category.category, 'other', 'collectibles')
 ),
 
+-- Sources disagree where something that one of them stated is not the answer.
 disagreements AS (
     SELECT
         address,
@@ -85,9 +86,13 @@ disagreements AS (
                 THEN string_agg(source || ' says ' || usage, '; ' ORDER BY rank)
         END AS disagreement
     FROM verdicts
+    JOIN (SELECT address, category AS final_category FROM by_category) USING (address)
+    LEFT JOIN (SELECT address, usage AS final_usage FROM standing_usages) USING (address)
     WHERE isfinite(precedence)
     GROUP BY address
-    HAVING count(*) > 1
+    HAVING bool_or(
+        (NOT implied AND category <> final_category) OR (usage IS NOT NULL AND usage IS DISTINCT FROM final_usage)
+    )
 ),
 
 descriptions AS (

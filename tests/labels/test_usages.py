@@ -41,7 +41,7 @@ def test_two_files_of_equal_rank_complete_each_other(home, tmp_path, usages_file
     load(home, tmp_path / usages_file, "address,usage", f"{A},fungible_tokens", f"{B},dex")
     load(home, tmp_path / categories_file, "address,category", f"{A},defi", f"{B},games")
     assert resolved(home, BOTH) == {A: ("fungible_tokens", "defi"), B: ("dex", "games")}
-    assert resolved(home, "disagreement")[A] is None
+    assert resolved(home, "disagreement") == {A: None, B: None}
 
 
 def test_a_higher_source_corrects_both_answers_of_a_lower_one(home, tmp_path):
