@@ -1,14 +1,20 @@
 -- The relations that extract/logs.sql reads, cut to one period's partitions, as in period.sql. It names
 -- neither traces nor call data, so that adding logs to a loaded period does not pay for those again.
-WITH period_logs AS (
+WITH distinct_logs AS (
+    -- Without the cast, bqemulator takes the column for text, and reads each topic one place off.
     SELECT
         block_number * 1048576 + transaction_index AS transaction_key, address,
-        topics[SAFE_OFFSET(0)] AS topic0, topics[SAFE_OFFSET(1)] AS topic1,
-        topics[SAFE_OFFSET(2)] AS topic2, topics[SAFE_OFFSET(3)] AS topic3,
-        {log_data} AS data, block_timestamp
+        CAST(topics AS ARRAY<STRING>) AS listed, {log_data} AS data, block_timestamp
     FROM `{dataset}.logs`
     WHERE block_timestamp >= @period_start AND block_timestamp < @period_end
     QUALIFY ROW_NUMBER() OVER (PARTITION BY block_number, log_index) = 1
+),
+
+period_logs AS (
+    SELECT
+        transaction_key, address, listed[SAFE_OFFSET(0)] AS topic0, listed[SAFE_OFFSET(1)] AS topic1,
+        listed[SAFE_OFFSET(2)] AS topic2, listed[SAFE_OFFSET(3)] AS topic3, data, block_timestamp
+    FROM distinct_logs
 ),
 
 period_transactions AS (
