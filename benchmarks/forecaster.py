@@ -1,106 +1,161 @@
-"""The forecaster's recall@10 on real blocks, beside the yardstick.
+"""The forecaster's recall@10 and audiences on real blocks, beside its rivals, its floors and its aims.
 
-    python -m benchmarks.forecaster [--json] [--cut HOUR] [--ablation | --scale]
+    python -m benchmarks.forecaster [--json] [--cut HOUR] [--seeds N] [--release | --ablation | --scale]
 
-Only the blocks before the cut are trained on. The lists that the forecaster writes are then checked against
+Only the blocks before the cut are trained on. The files that the forecaster writes are then checked against
 the raw transactions of the next two hours. The data is read from ETHGRAPH_TEST_DATA, by default ../shared.
 """
 
 import argparse
 import json
+import os
+import sys
 import time
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import torch
 
-from benchmarks.classifier import DATA, imported, snapshot_of
+from benchmarks.classifier_sample import DATA, SIGNATURES, home_of, snapshot_of
 from benchmarks.forecaster_scale import scale
-from benchmarks.forecaster_yardstick import Yardstick
-from benchmarks.timing import work_folder
+from benchmarks.forecaster_trees import lists_by_trees
+from benchmarks.forecaster_yardstick import Yardstick, audience_figures
+from benchmarks.release import released
+from benchmarks.timing import measure, work_folder
 from ethgraph.graph.snapshot import Snapshot
-from ethgraph.models import classifier, forecaster
-from ethgraph.models.forecaster.backtest import Backtest, categories_of
+from ethgraph.models import forecaster
+from ethgraph.models.forecaster.backtest import Backtest, guesses
 from ethgraph.models.forecaster.cuts import plan_cuts
-from ethgraph.models.forecaster.evaluation import assess
+from ethgraph.models.forecaster.evaluation import Judged, assess
 from ethgraph.models.forecaster.fitting import learn
 from ethgraph.models.gate import MODEL
+from ethgraph.models.threads import unshared_products
+from ethgraph.models.wallet_kinds import wallet_kinds
 from ethgraph.settings import Settings
 from ethgraph.settings.forecast import ForecastSettings
+from ethgraph.settings.train import TrainSettings
 
-BLOCKS = DATA / "blocks-2024"
+TRANSACTIONS, LABELS = DATA / "blocks-2024/transactions.parquet", DATA / "labels.csv"
 SETTINGS = Settings(period="hour", forecast=ForecastSettings(horizon=2))
-SEEDS = 3
+FLOOR = {"recall_all": 0.818, "recall_new": 0.478, "ordinary_senders": 0.95, "found_over_release": 1.1}
+AIM = {"recall_all": 0.86, "recall_new": 0.56, "found_over_release": 1.5}
 Row = dict[str, object]
 
 
-def published(snapshot: Snapshot, categories: Path, work: Path) -> Iterator[Row]:
-    started = time.perf_counter()
-    verdict = forecaster.train(snapshot, SETTINGS, work / "forecaster", None, categories)
-    training = time.perf_counter() - started
-    category = categories_of(snapshot, SETTINGS, categories)
-    started = time.perf_counter()
-    horizon = forecaster.forecast(snapshot, work / "forecaster", SETTINGS, category, work)
-    costs = {"training_seconds": training, "scoring_seconds": time.perf_counter() - started}
+def published(snapshot: Snapshot, seeds: int, release: bool, work: Path) -> Iterator[Row]:
+    yardstick = Yardstick(TRANSACTIONS, snapshot.as_of, SETTINGS.forecast.horizon * snapshot.period_length)
+    new_users = yardstick.new_users(pd.read_csv(LABELS, index_col="address")["dapp"])
+    unusual = {snapshot.address(node) for node in wallet_kinds(snapshot)["node"].to_pylist()}
 
-    yardstick = Yardstick(BLOCKS / "transactions.parquet", snapshot.as_of, horizon)
-    lists = pd.read_parquet(work / "wallet_forecasts.parquet", dtype_backend="pyarrow")
+    def audiences(name: str) -> dict[str, float]:
+        table = pd.read_parquet(work / f"{name}.parquet").query("rank <= 100")
+        table["wallet"] = [f"0x{wallet.hex()}" for wallet in table["wallet"]]
+        return audience_figures(table, new_users, unusual)
+
+    runs = []
+    for seed in range(seeds):
+        settings, started = (
+            SETTINGS.model_copy(update={"train": TrainSettings(seed=seed)}),
+            time.process_time(),
+        )
+        passed = forecaster.train(snapshot, settings, work / "forecaster", None).passed
+        answers = _answers(snapshot)
+        trained = time.process_time()
+        forecaster.forecast(snapshot, work / "forecaster", settings, answers, work)
+        costs = {
+            "training_cpu_seconds": trained - started,
+            "scoring_cpu_seconds": time.process_time() - trained,
+        }
+        lists = yardstick.numbered(
+            pd.read_parquet(work / "wallet_forecasts.parquet", dtype_backend="pyarrow")
+        )
+        checked = yardstick.recall(lists) | yardstick.precisions(lists) | audiences("dapp_audiences")
+        runs.append({**checked, "passed_gate": passed, **costs})
+    ours = pd.DataFrame(runs).mean().to_dict() | {
+        "ordinary_senders": 1 - len(unusual) / len(yardstick.wallets)
+    }
+
     rivals = {name: yardstick.recall(ranked) for name, ranked in yardstick.rankings().items()}
-    ours = yardstick.recall(yardstick.numbered(lists))
-    yield from ({"model": name, **recall} for name, recall in rivals.items())
-    yield {"model": MODEL, **ours, "passed_gate": verdict.passed, **costs, **yardstick.precisions(lists)}
-    yield {"model": f"{MODEL} / co_use", **{name: ours[name] / rivals["co_use"][name] for name in ours}}
+    rivals["co_use"] |= audiences("co_use_audiences")
+    scored = yardstick.wallets[yardstick.truth["all"].unique("wallet")]
+    rivals["boosted_trees"] = yardstick.recall(
+        yardstick.numbered(lists_by_trees(snapshot, SETTINGS, scored, work))
+    )
+    if release:
+        theirs = rivals["release"] = audience_figures(released_audiences(snapshot, work), new_users, unusual)
+        ours["found_over_release"] = ours["new_ordinary_users_found"] / theirs["new_ordinary_users_found"]
+    for name, figures in {**rivals, MODEL: ours, "floor": FLOOR, "aim": AIM}.items():
+        yield {"model": name, **figures}
 
 
-def ablation(snapshot: Snapshot, categories: Path) -> Iterator[Row]:
+def _answers(snapshot: Snapshot) -> pa.Table:
+    """What a home with no classifier of its own publishes."""
+    labels = snapshot.labels.select(["node", "category", "usage"])
+    return pa.concat_tables([guesses(snapshot, SETTINGS).cast(labels.schema), labels])
+
+
+def released_audiences(snapshot: Snapshot, work: Path) -> pd.DataFrame:
+    """Those that release 0.1.0 publishes from the same blocks and labels."""
+    blocks, home = work / "known.parquet", work / "release"
+    before = f"epoch(block_timestamp) < {snapshot.as_of.timestamp()}"
+    duckdb.read_parquet(str(TRANSACTIONS)).filter(before).write_parquet(str(blocks))
+    steps = (["init", "--period", "hour"], ["import", blocks, SIGNATURES[0]], ["labels", "import", LABELS])
+    for arguments in (*steps, ["train"], ["publish"]):
+        command = (sys.executable, "-P", "-m", "ethgraph", "--home", home, *arguments)
+        measure(*command, environment=os.environ | {"PYTHONPATH": str(released())})
+    with duckdb.connect(home / "published/ethgraph.duckdb", read_only=True) as db:
+        return db.sql("SELECT dapp, rank, wallet FROM dapp_audiences").df()
+
+
+def ablation(snapshot: Snapshot, seeds: int) -> Iterator[Row]:
     """Each variant learns from the same samples, and is judged as the gate judges, on the last cut."""
-    backtest, options = Backtest(snapshot, SETTINGS, categories), SETTINGS.forecast
+    backtest, options = Backtest(snapshot, SETTINGS), SETTINGS.forecast
     cuts = plan_cuts(snapshot, options.horizon, options.cuts)
-    samples, (judged, _) = backtest.samples(cuts.training), backtest.judged(cuts.judged)
+    samples, judged = backtest.samples(cuts.training), Judged.of(backtest.samples([cuts.judged])[0])
     for embeddings, with_categories in product((True, False), repeat=2):
         inputs = {"embeddings": embeddings, "categories": with_categories}
-        rankers = (
-            learn(samples, options.model_copy(update=inputs), seed, torch.device("cpu"))
-            for seed in range(SEEDS)
-        )
-        recalls = [assess(ranker, judged)[0] for ranker in rankers]
+        variant = options.model_copy(update=inputs)
+        recalls = [
+            assess(learn(samples, variant, seed, torch.device("cpu")), judged)[0] for seed in range(seeds)
+        ]
         row: Row = dict(inputs)
         for name in recalls[0]:
             means = [recall[name].mean() for recall in recalls]
-            row |= {f"recall_{name}": np.mean(means), f"deviation_{name}": np.std(means, ddof=1)}
+            row |= {f"recall_{name}": np.mean(means), f"deviation_{name}": pd.Series(means).std()}
         yield row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true")
-    parser.add_argument(
-        "--cut", type=int, default=10, choices=range(5, 11), help="the hour of the cut, in UTC"
-    )
+    parser.add_argument("--cut", type=int, default=10, choices=range(5, 11), help="its hour, in UTC")
+    parser.add_argument("--seeds", type=int, default=3, help="how many the figures are the mean of")
     study = parser.add_mutually_exclusive_group()
+    study.add_argument("--release", action="store_true", help="also judge the audiences of release 0.1.0")
     study.add_argument("--ablation", action="store_true", help="leave out the embeddings and the categories")
     study.add_argument("--scale", action="store_true", help="the cost of scoring ten times the wallets")
     options = parser.parse_args()
-    if not BLOCKS.is_dir():
-        skipped = f"{BLOCKS} is absent: point ETHGRAPH_TEST_DATA at the real data"
+    if not TRANSACTIONS.exists():
+        skipped = f"{TRANSACTIONS} is absent: point ETHGRAPH_TEST_DATA at the real data"
         print(json.dumps({"skipped": skipped}) if options.json else f"Skipped: {skipped}")
         return
-    with work_folder() as work:
-        home = imported(BLOCKS.name, work)
+    with work_folder() as work, unshared_products():
+        home = home_of(work / "home", [TRANSACTIONS, *SIGNATURES], LABELS, "hour")
         if options.scale:
             rows = scale(snapshot_of(home, "all"), SETTINGS, work)
+        elif options.ablation:
+            rows = ablation(
+                snapshot_of(home, "all", slice(options.cut + SETTINGS.forecast.horizon)), options.seeds
+            )
         else:
-            known, categories = snapshot_of(home, "known", slice(options.cut)), work / "classifier"
-            classifier.train(known, SETTINGS, categories, None)
-            if options.ablation:
-                rows = ablation(
-                    snapshot_of(home, "all", slice(options.cut + SETTINGS.forecast.horizon)), categories
-                )
-            else:
-                rows = published(known, categories, work)
+            rows = published(
+                snapshot_of(home, "known", slice(options.cut)), options.seeds, options.release, work
+            )
         table = pd.DataFrame(rows)
     print(
         table.to_json(orient="records")

@@ -9,7 +9,6 @@ from benchmarks import timing
 from ethgraph.graph.snapshot import Parts, Snapshot, write
 from ethgraph.graph.tables import Nodes
 from ethgraph.models import forecaster
-from ethgraph.models.forecaster.history import History
 from ethgraph.settings import Settings
 
 COPIES = 10
@@ -20,20 +19,18 @@ import sys
 from pathlib import Path
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.forecaster import forecast
-from ethgraph.models.forecaster.backtest import categories_of
 from ethgraph.settings import Settings
 snapshot, model, out = Snapshot(Path(sys.argv[1])), Path(sys.argv[2]), Path(sys.argv[3])
-forecast(snapshot, model, Settings(), categories_of(snapshot, Settings(), None), out)
+forecast(snapshot, model, Settings(), snapshot.labels, out)
 """
 
 
 def scale(snapshot: Snapshot, settings: Settings, work: Path) -> Iterator[dict[str, object]]:
     # The cost does not depend on how good the weights are.
     brief = settings.forecast.model_copy(update={"steps": 100, "cuts": 2})
-    forecaster.train(snapshot, settings.model_copy(update={"forecast": brief}), work / "model", None, None)
+    forecaster.train(snapshot, settings.model_copy(update={"forecast": brief}), work / "model", None)
     for scored in (snapshot, multiplied(snapshot, work / "multiplied")):
-        span = scored.as_of - scored.periods[0].start
-        wallets = len(History(scored, span, span).wallets)
+        wallets = len(np.unique(scored.pairs.sender))
         cost = timing.python(SCORE, scored.folder, work / "model", work / "out")
         sizes = {"wallets": wallets, "contracts": scored.contracts, "pairs": len(scored.pairs)}
         yield sizes | vars(cost) | {"cpu_microseconds_per_wallet": 1e6 * cost.cpu_seconds / wallets}
@@ -65,6 +62,7 @@ def multiplied(snapshot: Snapshot, folder: Path) -> Snapshot:
         pairs=map(pairs, periods),
         selectors=(snapshot.selectors.take(slice(0)) for _ in periods),
         labels=snapshot.labels,
+        dapps=snapshot.dapps,
         creations=snapshot.creations,
         code=snapshot.code,
         signatures=snapshot.signatures,

@@ -1,4 +1,4 @@
-"""Recall@10 and its baselines, worked out from raw transactions with none of the product's code.
+"""Recall@10, its baselines and the audiences' finds, worked out from raw transactions alone.
 
 A contract is an address that, before the cut, was sent call data and sent no transaction. A wallet is scored
 if it called a contract before the cut and within the horizon. Its recall is the share of the contracts that
@@ -13,6 +13,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 TOP = 10
+FIRST = 100
 PAIR = ["wallet", "contract"]
 
 
@@ -27,6 +28,7 @@ class Yardstick:
         self.contracts = _packed(pd.Index(called.unique()).difference(before["from_address"].unique()))
         self.wallets = _packed(pd.Index(before["from_address"].unique()))
         rows = rows.dropna(subset="to_address")
+        self.rows = rows
         calls = self.numbered(
             rows.assign(wallet=_packed(rows["from_address"]), contract=_packed(rows["to_address"]))
         )
@@ -56,12 +58,20 @@ class Yardstick:
         return recalls
 
     def precisions(self, lists: pd.DataFrame) -> dict[str, float]:
-        """Over the rows of every wallet: the mean probability, and the share that came true."""
+        """Over the numbered rows of every wallet: the mean probability, and the share that came true."""
         rates = {}
-        for name, rows in self.numbered(lists).groupby("list"):
+        for name, rows in lists.groupby("list"):
             rates[f"expected_precision_{name}"] = rows["probability"].mean()
             rates[f"precision_{name}"] = pd.MultiIndex.from_frame(rows[PAIR]).isin(self.later).mean()
         return rates
+
+    def new_users(self, dapp_of: pd.Series) -> pd.MultiIndex:
+        """Each dapp and earlier sender that first meet within the horizon. A lone address is a dapp."""
+        rows = self.rows[self.rows["age"] > -1]
+        dapps = rows["to_address"].map(dapp_of).fillna(rows["to_address"])
+        first = rows.groupby([dapps.rename("dapp"), rows["from_address"].rename("wallet")])["age"].max()
+        new = first.index[first <= 0]
+        return new[_packed(new.get_level_values("wallet")).isin(self.wallets)]
 
     def rankings(self) -> dict[str, pd.DataFrame]:
         """Popularity; and the wallet's own contracts by recency, followed by co-use."""
@@ -86,6 +96,20 @@ class Yardstick:
             model: pd.DataFrame(found, columns=["wallet", "list", "contract"])
             for model, found in rows.items()
         }
+
+
+def audience_figures(
+    audiences: pd.DataFrame, new_users: pd.MultiIndex, unusual: set[str]
+) -> dict[str, float]:
+    """`audiences` has dapp, rank and wallet; `unusual` has the wallets that are not ordinary."""
+    first = audiences[audiences["rank"] <= FIRST]
+    ordinary = ~first["wallet"].isin(unusual)
+    found = pd.MultiIndex.from_frame(first.loc[ordinary, ["dapp", "wallet"]]).isin(new_users)
+    return {
+        "audiences": first["dapp"].nunique(),
+        "audience_places_not_ordinary": 1 - ordinary.mean(),
+        "new_ordinary_users_found": found.sum(),
+    }
 
 
 def _packed(addresses: pd.Index | pd.Series) -> pd.Index:

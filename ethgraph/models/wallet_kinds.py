@@ -14,8 +14,9 @@ from ethgraph.graph.adjacency import TOTALS
 from ethgraph.graph.edge_types import WALLET, EdgeType
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.graph.tables import NO_DATA
+from ethgraph.taxonomy import WALLET_KINDS
 
-EXCHANGE, AUTOMATED = KINDS = ("exchange", "automated")
+EXCHANGE, AUTOMATED = WALLET_KINDS
 ORDINARY = -1
 TRANSFER = 0xA9059CBB
 DUST = 1e-6
@@ -104,7 +105,7 @@ def wallet_kinds(snapshot: Snapshot) -> pa.Table:
         span = "a day" if facts["days"] == 1 else f"{facts['days']} days"
         found[node] = RULES[rule].kind, RULES[rule].evidence.format(span=span, **facts)
     for node, kind in zip(*_labelled(snapshot), strict=True):
-        found[node] = KINDS[kind], "a label says so"
+        found[node] = WALLET_KINDS[kind], "a label says so"
     order = sorted(found)
     return pa.table(
         [order, [found[node][0] for node in order], [found[node][1] for node in order]],
@@ -113,10 +114,10 @@ def wallet_kinds(snapshot: Snapshot) -> pa.Table:
 
 
 def kinds_by_node(snapshot: Snapshot, senders: Senders) -> np.ndarray:
-    """Each node's place in KINDS, or ORDINARY."""
+    """Each node's place in WALLET_KINDS, or ORDINARY."""
     kinds = np.full(len(snapshot.nodes), ORDINARY, np.int8)
     nodes, _, rules = _apply_rules(snapshot, senders)
-    kinds[nodes] = np.array([KINDS.index(rule.kind) for rule in RULES])[rules]
+    kinds[nodes] = np.array([WALLET_KINDS.index(rule.kind) for rule in RULES])[rules]
     nodes, labelled = _labelled(snapshot)
     kinds[nodes] = labelled
     return kinds
@@ -173,4 +174,4 @@ def _apply_rules(snapshot: Snapshot, senders: Senders) -> tuple[np.ndarray, Cond
 def _labelled(snapshot: Snapshot) -> tuple[np.ndarray, list[int]]:
     labels = snapshot.wallet_labels
     labels = labels.filter(labels["node"].to_numpy() >= snapshot.contracts)
-    return labels["node"].to_numpy(), [KINDS.index(kind) for kind in labels["wallet_kind"].to_pylist()]
+    return labels["node"].to_numpy(), [WALLET_KINDS.index(kind) for kind in labels["wallet_kind"].to_pylist()]

@@ -1,13 +1,15 @@
 """The forecaster: which contracts each wallet calls next, and which wallets each dapp gains."""
 
+import tempfile
 from datetime import timedelta
 from pathlib import Path
 
-import numpy as np
+import pyarrow as pa
 
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.forecaster.inputs import Inputs
 from ethgraph.models.forecaster.lists import write_forecasts
+from ethgraph.models.forecaster.roles import Roles
 from ethgraph.models.forecaster.stored import Forecaster
 from ethgraph.models.forecaster.training import train
 from ethgraph.models.threads import unshared_products
@@ -17,14 +19,20 @@ __all__ = ["forecast", "train"]
 
 
 @unshared_products()
-def forecast(
-    snapshot: Snapshot, folder: Path, settings: Settings, category: np.ndarray, out: Path
-) -> timedelta:
-    """Writes wallet_forecasts.parquet and dapp_audiences.parquet in `out`, and returns the model's horizon.
+def forecast(snapshot: Snapshot, folder: Path, settings: Settings, answers: pa.Table, out: Path) -> timedelta:
+    """Writes the files of `lists.write_forecasts` in `out`, and returns the model's horizon.
 
-    `category` has each contract node's published category, as its index in CATEGORIES, or -1.
+    `answers` has the published `category` and `usage` of each contract's `node`. The horizon starts at the
+    end of the last period that is not thin.
     """
     model = Forecaster.load(folder)
-    inputs = Inputs(snapshot, category, model.horizon, settings.forecast)
-    write_forecasts(model.final, inputs, settings.forecast.busy_contracts, out)
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out) as scratch:
+        if snapshot.through < snapshot.as_of:
+            snapshot, node_of = snapshot.before(snapshot.through, Path(scratch))
+            nodes = node_of[answers["node"].to_numpy()]
+            answers = answers.select(["category", "usage"]).append_column("node", pa.array(nodes))
+            answers = answers.filter((nodes >= 0) & (nodes < snapshot.contracts))
+        inputs = Inputs(snapshot, Roles(snapshot, answers), model.horizon, settings.forecast)
+        write_forecasts(model.final, inputs, settings.forecast.busy_contracts, out)
     return model.horizon

@@ -1,100 +1,119 @@
 """Each dapp's likeliest new users, kept as the wallets stream past."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import scipy.sparse as sp
 
+from ethgraph.graph.compiled import kernel
+from ethgraph.models.forecaster.dapps import Dapps
 from ethgraph.models.forecaster.inputs import Inputs
+from ethgraph.models.forecaster.selection import LOW_BITS, keep_best, key_of
 
 SIZE = 1000
-FEWEST_USERS = 10
-"""A contract with fewer is not busy."""
+JUDGED = 100
+"""An audience is judged by its first so many wallets."""
 
 
-@dataclass(frozen=True)
-class Prospects:
-    dapp: np.ndarray
-    wallet: np.ndarray
+class Chances(NamedTuple):
+    """That each of some wallets calls each of its new candidates."""
+
+    wallets: np.ndarray
+    contract: np.ndarray
+    """[wallets, width]: each new candidate's number in the history, or -1."""
     probability: np.ndarray
 
 
+class _Best(NamedTuple):
+    keys: np.ndarray
+    """[dapps, twice the size]. When a row is full, its worse half is dropped."""
+    counts: np.ndarray
+    floor: np.ndarray
+    """The least key that can still enter each audience."""
+
+
 class Audiences:
-    def __init__(self, inputs: Inputs, busy_contracts: int) -> None:
-        self._inputs, history = inputs, inputs.history
-        self._names, self._dapp_of = _dapps(inputs, busy_contracts)
-        members = np.flatnonzero(self._dapp_of >= 0)
-        entries = (np.ones(len(members), bool), (history.contracts[members], self._dapp_of[members]))
-        self._uses = history.called @ sp.csr_array(entries, (inputs.snapshot.contracts, len(self._names)))
-        self._uses.sort_indices()
-        self._floor = np.zeros(len(self._names), np.float32)
-        """The least probability that can still enter each audience."""
-        self._kept = [Prospects(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
+    def __init__(self, inputs: Inputs, dapps: Dapps, size: int) -> None:
+        self._inputs, self._dapps, self._size = inputs, dapps, size
+        self._dapps_of = dapps.of_node[inputs.history.contracts]
+        count = len(dapps.names)
+        self._best = _Best(np.zeros((count, 2 * size), np.int64), *np.zeros((2, count), np.int64))
 
-    def prospects(
-        self, wallets: np.ndarray, new: np.ndarray, returns: np.ndarray, calls: np.ndarray
-    ) -> Prospects:
-        """The chance of calling any of a dapp's contracts, taken as independent once the wallet returns.
+    def add(self, chances: Chances) -> None:
+        """A dapp's contracts are taken as independent."""
+        history = self._inputs.history
+        links = history.call_offsets, history.calls.target
+        _offer(chances, self._inputs.prospect, *links, self._dapps_of, self._best)
 
-        `new` is [wallets, width], with each new candidate or -1, and `calls` has their chances.
-        """
-        dapp = self._dapp_of[new]
-        chosen = (new >= 0) & (dapp >= 0)
-        misses = np.log1p(-np.minimum(calls[chosen], 1 - 1e-6))
-        summed = sp.csr_array(
-            (misses, (np.nonzero(chosen)[0], dapp[chosen])), (len(wallets), len(self._names))
+    def table(self) -> pa.Table:
+        """`dapp, rank, wallet, probability`."""
+        dapp, place, wallet, probability = self._rows(self._size)
+        return pa.table(
+            {
+                "dapp": pa.DictionaryArray.from_arrays(dapp, pa.array(self._dapps.names, pa.string())),
+                "rank": (place + 1).astype(np.int16),
+                "wallet": self._inputs.snapshot.addresses(self._inputs.history.wallets[wallet]),
+                "probability": probability,
+            }
         )
-        summed = (summed - summed.multiply(self._uses[wallets])).tocoo()
-        probability = -np.expm1(summed.data) * returns[summed.row]
-        kept = probability > self._floor[summed.col]
-        return Prospects(summed.col[kept], wallets[summed.row[kept]].astype(np.int32), probability[kept])
 
-    def add(self, prospects: Prospects) -> None:
-        self._kept.append(prospects)
-        if sum(len(part.dapp) for part in self._kept[1:]) > len(self._kept[0].dapp):
-            self._trim()
+    def found(self, new_users: sp.csr_array) -> int:
+        """How many of the [wallets, dapps] are among the first JUDGED."""
+        dapp, _, wallet, _ = self._rows(JUDGED)
+        return int(new_users[wallet, dapp].sum()) if len(dapp) else 0
 
-    def write(self, path: Path) -> None:
-        rank = self._trim()
-        kept, inputs = self._kept[0], self._inputs
-        table = {
-            "dapp": pa.DictionaryArray.from_arrays(kept.dapp, pa.array(self._names, pa.string())),
-            "rank": rank.astype(np.int16),
-            "wallet": inputs.snapshot.addresses(inputs.history.wallets[kept.wallet]),
-            "probability": kept.probability,
-        }
-        pq.write_table(pa.table(table), path, store_schema=False)
-
-    def _trim(self) -> np.ndarray:
-        """Leaves the best of each dapp in one part, in order, and returns their ranks."""
-        dapp, wallet, probability = (
-            np.concatenate(c) for c in zip(*(vars(p).values() for p in self._kept), strict=True)
+    def _rows(self, most: int) -> tuple[np.ndarray, ...]:
+        keys, counts, _ = self._best
+        best = [np.sort(row[:count])[::-1][:most] for row, count in zip(keys, counts, strict=True)]
+        dapp, place = (np.arange(most) < counts[:, None]).nonzero()
+        keys = np.concatenate([np.empty(0, np.int64), *best])
+        return (
+            dapp.astype(np.int32),
+            place,
+            LOW_BITS - (keys & LOW_BITS),
+            (keys >> 32).astype(np.int32).view(np.float32),
         )
-        # The bits of positive floats sort as the floats do. Ties go to the earlier wallet.
-        order = np.argsort((dapp.astype(np.int64) << 32) - probability.view(np.int32), kind="stable")
-        rank = np.arange(len(order)) - np.searchsorted(dapp[order], dapp[order]) + 1
-        last = order[rank == SIZE]
-        self._floor[dapp[last]] = probability[last]
-        order = order[rank <= SIZE]
-        self._kept = [Prospects(dapp[order], wallet[order], probability[order])]
-        return rank[rank <= SIZE]
 
 
-def _dapps(inputs: Inputs, busy_contracts: int) -> tuple[list[str], np.ndarray]:
-    """The audiences' names, and the audience of each contract in the history, or -1."""
-    history, snapshot = inputs.history, inputs.snapshot
-    labels = snapshot.labels.select(["node", "dapp"]).drop_null()
-    name_of = dict(zip(labels["node"].to_pylist(), labels["dapp"].to_pylist(), strict=True))
-    users = np.bincount(history.calls.target, minlength=len(history.contracts))
-    users[np.isin(history.contracts, list(name_of)) | inputs.barred] = 0
-    busiest = np.argsort(-users, kind="stable")[:busy_contracts]
-    for node in history.contracts[busiest[users[busiest] >= FEWEST_USERS]].tolist():
-        name_of[node] = snapshot.address(node)
-    names = sorted(set(name_of.values()))
-    index = {name: number for number, name in enumerate(names)}
-    dapp_of = np.full(snapshot.contracts, -1, np.int32)
-    dapp_of[list(name_of)] = [index[name] for name in name_of.values()]
-    return names, dapp_of[history.contracts]
+def new_users(inputs: Inputs, dapps: Dapps, truth: sp.csr_array) -> sp.csr_array:
+    """[wallets, dapps]: the ordinary wallets that had not used a dapp, and did within the horizon."""
+    wallets, members = np.flatnonzero(inputs.ordinary & (np.diff(truth.indptr) > 0)), dapps.members()
+    rows, columns = (truth[wallets] @ members > inputs.history.called(wallets) @ members).nonzero()
+    return sp.csr_array(
+        (np.ones(len(rows), bool), (wallets[rows], columns)), (truth.shape[0], members.shape[1])
+    )
+
+
+@kernel
+def _offer(
+    chances: Chances,
+    prospect: np.ndarray,
+    call_starts: np.ndarray,
+    target: np.ndarray,
+    dapps_of: np.ndarray,
+    best: _Best,
+) -> None:
+    # Each has a last place, which takes what belongs to no dapp.
+    used_by, misses = np.full(len(best.counts) + 1, -1, np.int32), np.ones(len(best.counts) + 1)
+    dapps, size = np.empty(chances.contract.shape[1], np.int32), best.keys.shape[1] // 2
+    for row, wallet in enumerate(chances.wallets):
+        if not prospect[wallet]:
+            continue
+        for link in range(call_starts[wallet], call_starts[wallet + 1]):
+            used_by[dapps_of[target[link], 0]] = used_by[dapps_of[target[link], 1]] = wallet
+        count = 0
+        for column, contract in enumerate(chances.contract[row]):
+            dapps[count] = dapp = dapps_of[contract, 0]
+            wanted = (contract >= 0) & (dapp >= 0) & (used_by[dapp] != wallet)
+            misses[dapp] *= 1 - np.float64(chances.probability[row, column]) * wanted
+            count += wanted
+        for dapp in dapps[:count]:
+            probability, misses[dapp] = 1 - misses[dapp], 1
+            key = key_of(probability, wallet)
+            if key > best.floor[dapp] and key >> 32:
+                best.keys[dapp, best.counts[dapp]] = key
+                best.counts[dapp] += 1
+                if best.counts[dapp] == 2 * size:
+                    best.counts[dapp] = keep_best(best.keys[dapp], 2 * size, size)
+                    best.floor[dapp] = best.keys[dapp, :size].min()

@@ -16,25 +16,17 @@ import scipy.sparse as sp
 
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.classifier import score
-from ethgraph.models.forecaster.baselines import baselines
 from ethgraph.models.forecaster.cuts import calls_after
-from ethgraph.models.forecaster.evaluation import Judged, Recalls
-from ethgraph.models.forecaster.examples import Sample, draw_sample, require_wallets
+from ethgraph.models.forecaster.examples import Sample, draw_sample
 from ethgraph.models.forecaster.fitting import CALIBRATION_CUTS
 from ethgraph.models.forecaster.inputs import Inputs
+from ethgraph.models.forecaster.roles import BUSIEST, Roles
 from ethgraph.settings import Settings
-from ethgraph.taxonomy import CATEGORIES
-
-# At a cut, only this many of the busiest contracts are classified. The rest are seldom candidates.
-CLASSIFIED = 50_000
 
 
 class Backtest:
-    def __init__(
-        self, snapshot: Snapshot, settings: Settings, classifier: Path | None, scratch: Path | None = None
-    ) -> None:
-        self.snapshot, self.settings, self.classifier = snapshot, settings, classifier
-        self.scratch = scratch
+    def __init__(self, snapshot: Snapshot, settings: Settings, scratch: Path | None = None) -> None:
+        self.snapshot, self.settings, self.scratch = snapshot, settings, scratch
         self.horizon = settings.forecast.horizon * snapshot.period_length
 
     @contextmanager
@@ -42,37 +34,27 @@ class Backtest:
         """The inputs at a cut, and the truth."""
         with tempfile.TemporaryDirectory(prefix="ethgraph-cut-", dir=self.scratch) as scratch:
             before, node_before = self.snapshot.before(cut, Path(scratch))
-            category = categories_of(before, self.settings, self.classifier)
-            inputs = Inputs(before, category, self.horizon, self.settings.forecast)
+            roles = Roles(before, guesses(before, self.settings), before.labels)
+            inputs = Inputs(before, roles, self.horizon, self.settings.forecast)
             yield inputs, calls_after(self.snapshot, before, node_before, inputs.history, self.horizon)
 
     def samples(self, cuts: list[datetime]) -> list[Sample]:
         def sample(cut: datetime) -> Sample:
             with self.at(cut) as seen:
-                return self._draw(*seen, idle=cut in cuts[-CALIBRATION_CUTS:])
+                return self.draw(*seen, idle=cut in cuts[-CALIBRATION_CUTS:])
 
         return [sample(cut) for cut in cuts]
 
-    def judged(self, cut: datetime) -> tuple[Judged, dict[str, Recalls]]:
-        """The wallets to judge on, and the baselines' recalls on them."""
-        with self.at(cut) as seen:
-            sample = self._draw(*seen, idle=True)
-            require_wallets([sample], "to be judged on")
-            judged = Judged.of(sample)
-            return judged, baselines(*seen, judged)
-
-    def _draw(self, inputs: Inputs, truth: sp.csr_array, idle: bool) -> Sample:
+    def draw(self, inputs: Inputs, truth: sp.csr_array, idle: bool) -> Sample:
         rng = np.random.default_rng([self.settings.train.seed, int(inputs.snapshot.as_of.timestamp())])
         return draw_sample(inputs, truth, self.settings.forecast.wallets_per_cut, idle, rng)
 
 
-def categories_of(snapshot: Snapshot, settings: Settings, classifier: Path | None) -> np.ndarray:
-    """What would be published for each contract: its label, else the classifier's answer, else -1."""
-    category = np.full(snapshot.contracts, -1, np.int8)
-    sources = [(snapshot.labels, "category")]
-    if classifier and snapshot.contracts:
-        scores = score(snapshot, classifier, settings, reasons=False, most=CLASSIFIED)
-        sources.insert(0, (scores.filter(scores["answered"]), "predicted_category"))
-    for table, column in sources:
-        category[table["node"].to_numpy()] = pc.index_in(table[column], pa.array(CATEGORIES)).to_numpy()
-    return category
+def guesses(snapshot: Snapshot, settings: Settings) -> pa.Table:
+    """The starter model's answers. The home's own classifier is being trained at the same time."""
+    scores = score(snapshot, None, settings, reasons=False, most=BUSIEST)
+    answers = {
+        name: pc.if_else(scores[answered], scores[f"predicted_{name}"], None)
+        for name, answered in (("category", "answered"), ("usage", "usage_answered"))
+    }
+    return pa.table({"node": scores["node"], **answers})

@@ -6,10 +6,11 @@ from itertools import chain
 import numpy as np
 import scipy.sparse as sp
 
+from ethgraph.models.forecaster.co_use import RECENTLY
 from ethgraph.models.forecaster.evaluation import Judged, Recalls
+from ethgraph.models.forecaster.history import rows_between
 from ethgraph.models.forecaster.inputs import Inputs
-from ethgraph.models.forecaster.lists import LISTS, TOP
-from ethgraph.models.forecaster.traits import RECENTLY
+from ethgraph.models.forecaster.scoring import LISTS, TOP
 
 
 def baselines(inputs: Inputs, truth: sp.csr_array, judged: Judged) -> dict[str, Recalls]:
@@ -24,10 +25,8 @@ def baselines(inputs: Inputs, truth: sp.csr_array, judged: Judged) -> dict[str, 
         np.argsort(-np.bincount(calls.target, x, count), kind="stable") for x in (None, recent)
     )
     # The first traits are the contracts.
-    end = table.starts[count]
-    co_use = sp.csr_array(
-        (table.rates[:end, RECENTLY], table.contract[:end], table.starts[: count + 1]), (count, count)
-    )
+    rows, traits = rows_between(*table.spans[:count].T)
+    co_use = sp.csr_array((table.rates[rows, RECENTLY], (traits, table.contract[rows])), (count, count))
     scores = sp.csr_array((recent, calls.target, history.call_offsets), (len(history.wallets), count))
     scores = scores[judged.wallets] @ co_use
 

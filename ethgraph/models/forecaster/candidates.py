@@ -4,11 +4,21 @@ They come from the wallet's own history, from co-use, from its peers, and from w
 """
 
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ethgraph.graph.compiled import inlined, kernel, prefetch, unsigned
+from ethgraph.models.forecaster.co_use import (
+    EVER,
+    KEPT,
+    ON_RETURN,
+    RATES,
+    RECENTLY,
+    STRONGEST,
+    CoUse,
+    count_co_use,
+)
 from ethgraph.models.forecaster.history import History, decay
 from ethgraph.models.forecaster.peers import (
     ALIKE,
@@ -21,20 +31,9 @@ from ethgraph.models.forecaster.peers import (
     find_peers,
     rarities,
 )
-from ethgraph.models.forecaster.traits import (
-    EVER,
-    KEPT,
-    LATEST,
-    ON_RETURN,
-    RATES,
-    RECENTLY,
-    CoUse,
-    Kind,
-    Traits,
-    count_co_use,
-    find_traits,
-    keep_best,
-)
+from ethgraph.models.forecaster.selection import item_of, keep_best, key_of
+from ethgraph.models.forecaster.traits import LATEST, Kind, Traits, find_traits
+from ethgraph.nn.vector import accumulate, if_above, load, store, zero
 
 PEER_LINKS = 16
 """How many of its latest contracts a peer votes for."""
@@ -43,19 +42,24 @@ VIEWS = CONTRACT_VIEWS + len(Kind) - 1
 """Averages over a wallet's traits: its contracts by age, by age at its last call, and evenly; then each other
 kind by age."""
 VOTES = VIEWS * RATES
-EVIDENCE = VOTES + LIKENESSES + 1
-"""Each rate of co-use in each view; the peers' votes by each likeness; and the votes of the peers in step
-for what they called after the wallet's last call."""
+LATER, PEERS, TRAITS, HIGHEST, EVIDENCE = range(VOTES + LIKENESSES, VOTES + LIKENESSES + 5)
+"""The evidence is each rate of co-use in each view, and the peers' votes by each likeness. Then come the
+votes of the peers in step for what they called after the wallet's last call, how many peers and traits name
+the contract, and the highest rate at which a trait's users came back for it."""
+FAINT = 3e-4
+"""The unit of evidence."""
 CROWDED_OUT = -1
 
 
 class Candidates(NamedTuple):
     contract: np.ndarray
     """[wallets, width]; -1 where there are too few contracts."""
-    link: np.ndarray
-    """[wallets, width]: the pair's row of `History.calls`, or -1 if the pair is new."""
+    known: np.ndarray
+    """[wallets, width]: true for the wallet's own latest contracts, which come first."""
     evidence: np.ndarray
-    """[wallets, width, EVIDENCE], none negative."""
+    """[wallets, width, EVIDENCE]: one plus each amount, in units of FAINT, so that it has a logarithm."""
+    strongest: np.ndarray
+    """[wallets, EVIDENCE]: the most of each among the new pairs."""
 
 
 class _Calls(NamedTuple):
@@ -79,6 +83,7 @@ class _Scratch(NamedTuple):
     """A candidate's column plus one; CROWDED_OUT for a contract of the wallet's own that found no room."""
     my_age: np.ndarray
     offered: np.ndarray
+    keys: np.ndarray
     hits: np.ndarray
     views: np.ndarray
     peers: np.ndarray
@@ -89,12 +94,13 @@ class Retriever:
     def __init__(self, history: History, barred: np.ndarray, width: int) -> None:
         """A `barred` contract is a candidate only for the wallets that have called it."""
         calls, self._width = history.calls, width
-        self._traits = find_traits(history)
-        self.co_use = count_co_use(history, self._traits)
+        self._traits, held_for = find_traits(history)
+        self.co_use = count_co_use(history, self._traits, held_for)
+        del held_for
         self._rarity, self._partners = rarities(self._traits), find_partners(history)
         self._calls = _Calls(history.call_offsets, calls.target, calls.age, decay(calls.age, 1 / 2))
         trend = np.bincount(calls.target, self._calls.weight + 1e-6, len(barred)) * ~barred
-        trending = np.argsort(-trend, kind="stable")[: 2 * width].astype(np.int32)
+        trending = np.argsort(-trend, kind="stable")[: width + width // 4].astype(np.int32)
         self._contracts = _Contracts(barred, (trend / max(trend.sum(), 1e-6)).astype(np.float32), trending)
         self._thread = threading.local()
 
@@ -106,6 +112,7 @@ class Retriever:
                 column=np.zeros(contracts, np.int32),
                 my_age=np.zeros(len(self._rarity), np.float32),
                 offered=np.zeros(contracts + 1, np.int32),
+                keys=np.zeros(contracts + 1, np.int64),
                 hits=np.zeros(max(KEPT, sum(LATEST.values())) + 1, np.int64),
                 views=np.zeros((sum(LATEST.values()), VIEWS), np.float32),
                 peers=np.zeros(MOST_PEERS, np.int32),
@@ -113,11 +120,12 @@ class Retriever:
             )
         found = Candidates(
             np.full(shape, -1, np.int32),
-            np.full(shape, -1, np.int32),
-            np.zeros((*shape, EVIDENCE), np.float32),
+            np.zeros(shape, bool),
+            np.empty((*shape, EVIDENCE), np.float32),
+            np.empty((len(wallets), EVIDENCE), np.float32),
         )
         known = (self._calls, self._contracts, self._traits, self.co_use, self._rarity, self._partners)
-        _retrieve(wallets.astype(np.int32), *known, self._thread.scratch, found)
+        _retrieve(wallets.astype(np.int32), *known, self._thread.scratch, found, zero(RATES), zero(EVIDENCE))
         return found
 
 
@@ -132,6 +140,8 @@ def _retrieve(
     partners: np.ndarray,
     scratch: _Scratch,
     found: Candidates,
+    lanes: Any,
+    whole: Any,
 ) -> None:
     width = found.contract.shape[1]
     for index, wallet in enumerate(wallets):
@@ -141,26 +151,40 @@ def _retrieve(
             scratch.column[calls.target[link]] = link - first + 1 if link - first < own else CROWDED_OUT
         for column in range(own):
             found.contract[index, column] = calls.target[first + column]
-            found.link[index, column] = first + column
+            found.known[index, column] = True
 
+        for row in range(traits.starts[wallet], traits.starts[wallet + 1]):
+            prefetch(co_use.spans, traits.trait[row])
         _weigh_traits(wallet, traits, scratch.views)
         peers = find_peers(
             wallet, traits, rarity, partners, scratch.my_age, scratch.hits, scratch.peers, scratch.likeness
         )
+        for row in range(traits.starts[wallet], traits.starts[wallet + 1]):
+            prefetch(co_use.contract, co_use.spans[traits.trait[row], 0])
+            prefetch(co_use.rates, co_use.spans[traits.trait[row], 0])
+        for peer in range(peers):
+            prefetch(calls.starts, scratch.peers[peer])
         for peer in range(peers):
             for values in (calls.age, calls.weight):
                 prefetch(values, calls.starts[scratch.peers[peer]])
             prefetch(calls.target, calls.starts[scratch.peers[peer]])
         new = _choose_new(wallet, peers, width - own, calls, contracts, traits, co_use, scratch)
         for place in range(new):
-            found.contract[index, own + place] = scratch.offered[place]
-            scratch.column[scratch.offered[place]] = own + place + 1
-        _gather_evidence(wallet, peers, calls, traits, co_use, scratch, found.evidence[index])
+            found.contract[index, own + place] = item_of(scratch.keys[place])
+            scratch.column[found.contract[index, own + place]] = own + place + 1
+        for column in range(width):
+            store(found.evidence, (index, column, 0), whole + 1)
+        _gather_evidence(wallet, peers, calls, traits, co_use, scratch, found.evidence[index], lanes)
+        most = whole + 1
+        for column in range(own, own + new):
+            values = load(found.evidence, (index, column, 0), whole)
+            most = if_above(values, most, values, most)
+        store(found.strongest, (index, 0), most)
 
         for link in range(first, last):
             scratch.column[calls.target[link]] = 0
         for place in range(new):
-            scratch.column[scratch.offered[place]] = 0
+            scratch.column[found.contract[index, own + place]] = 0
 
 
 @inlined
@@ -193,7 +217,7 @@ def _choose_new(
     co_use: CoUse,
     scratch: _Scratch,
 ) -> int:
-    """Leaves the most promising new contracts at the front of `scratch.offered`, and returns how many."""
+    """Leaves the most promising new contracts at the front of `scratch.keys`, and returns how many."""
     promise, offered, likeness, rates = scratch.promise, scratch.offered, scratch.likeness, co_use.rates
 
     def offer(contract: int, amount: float, count: int) -> int:
@@ -209,7 +233,7 @@ def _choose_new(
         weight = 0.0
         for view in range(VIEWS):
             weight += scratch.views[row - traits.starts[wallet], view]
-        for entry in _span(co_use.starts, traits.trait[row], KEPT):
+        for entry in _entries(co_use, traits.trait[row], STRONGEST):
             rate = rates[entry, RECENTLY] + rates[entry, EVER] / 2 + 2 * rates[entry, ON_RETURN]
             count = offer(co_use.contract[entry], weight * rate, count)
     for index in range(peers):
@@ -220,16 +244,12 @@ def _choose_new(
     allowed = 0
     for place in range(count):
         contract = unsigned(offered[place])
-        if scratch.column[contract] or contracts.barred[contract]:
-            promise[contract] = 0
-        else:
-            promise[contract] += contracts.trend[contract] / 2
-            offered[allowed] = contract
-            allowed += 1
-    kept = keep_best(offered, allowed, promise, room)
-    for place in range(allowed):
-        promise[offered[place]] = 0
-    return kept
+        scratch.keys[unsigned(allowed)] = key_of(
+            promise[contract] + contracts.trend[contract] / 2, offered[place]
+        )
+        allowed += (scratch.column[contract] == 0) & ~contracts.barred[contract]
+        promise[contract] = 0
+    return keep_best(scratch.keys, allowed, room)
 
 
 @inlined
@@ -241,6 +261,7 @@ def _gather_evidence(
     co_use: CoUse,
     scratch: _Scratch,
     evidence: np.ndarray,
+    lanes: Any,
 ) -> None:
     first, likeness, hits = traits.starts[wallet], scratch.likeness, scratch.hits
 
@@ -254,23 +275,35 @@ def _gather_evidence(
 
     for row in range(first, traits.starts[wallet + 1]):
         trait, last_view = traits.trait[row], traits.kind[row] + CONTRACT_VIEWS - 1
-        for hit in range(find_hits(co_use.contract, _span(co_use.starts, trait, KEPT))):
+        for hit in range(find_hits(co_use.contract, _entries(co_use, trait, KEPT))):
             entry = unsigned(hits[hit])
             if co_use.contract[entry] != trait:
                 column = unsigned(scratch.column[unsigned(co_use.contract[entry])] - 1)
+                evidence[column, TRAITS] += 1
+                highest = 1 + co_use.rates[entry, ON_RETURN] * (1 / FAINT)
+                evidence[column, HIGHEST] = max(evidence[column, HIGHEST], highest)
+                rates = load(co_use.rates, (entry, 0), lanes) * (1 / FAINT)
                 for view in range(last_view if traits.kind[row] else 0, last_view + 1):
                     weight = scratch.views[unsigned(row - first), unsigned(view)]
-                    for rate in range(RATES):
-                        evidence[column, unsigned(view * RATES + rate)] += weight * co_use.rates[entry, rate]
+                    accumulate(evidence, (column, unsigned(view * RATES)), rates * weight)
     for index in range(peers):
         for hit in range(find_hits(calls.target, _span(calls.starts, scratch.peers[index], PEER_LINKS))):
             link = unsigned(hits[hit])
             column = unsigned(scratch.column[unsigned(calls.target[link])] - 1)
             for kind in range(TWIN):
-                evidence[column, VOTES + kind] += likeness[index, kind] * calls.weight[link]
-            evidence[column, VOTES + TWIN] = max(evidence[column, VOTES + TWIN], likeness[index, TWIN])
+                evidence[column, VOTES + kind] += likeness[index, kind] * calls.weight[link] * (1 / FAINT)
+            evidence[column, VOTES + TWIN] = max(
+                evidence[column, VOTES + TWIN], 1 + likeness[index, TWIN] * (1 / FAINT)
+            )
+            evidence[column, PEERS] += 1
             later = calls.age[link] < traits.age[first]
-            evidence[column, VOTES + LIKENESSES] += likeness[index, IN_STEP] * later
+            evidence[column, LATER] += likeness[index, IN_STEP] * later * (1 / FAINT)
+
+
+@inlined
+def _entries(co_use: CoUse, trait: int, most: int) -> range:
+    first = co_use.spans[trait, 0]
+    return range(unsigned(first), unsigned(min(co_use.spans[trait, 1], first + most)))
 
 
 @inlined

@@ -26,8 +26,14 @@ class Cuts:
 
 
 def plan_cuts(snapshot: Snapshot, horizon: int, most: int) -> Cuts:
-    """A cut is the end of a loaded period. It is whole if the next `horizon` periods are loaded too."""
-    periods, length = snapshot.periods, snapshot.period_length
+    """A cut is the end of a loaded period. It is whole if the next `horizon` periods are loaded too.
+
+    A thin period counts as missing.
+    """
+    periods, length = (
+        [period for period in snapshot.periods if period not in snapshot.thin],
+        snapshot.period_length,
+    )
     whole = [
         a.end for a, b in zip(periods, periods[horizon:], strict=False) if b.end - a.end == horizon * length
     ]
@@ -35,7 +41,7 @@ def plan_cuts(snapshot: Snapshot, horizon: int, most: int) -> Cuts:
     if not earlier:
         unit = "days" if length == timedelta(days=1) else "hours"
         missing = (periods[-1].end - periods[0].start) // length - len(periods) if periods else 0
-        gaps = f", with {missing} missing among them" if missing else ""
+        gaps = f", with {missing} missing or thin among them" if missing else ""
         raise SkippedError(
             f"too few periods: a horizon to learn from and one to be judged on take {2 * horizon + 1} "
             f"{unit} in a row, and {len(periods)} are loaded{gaps}; load more, or lower forecast.horizon"

@@ -3,12 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 
+from ethgraph.models.forecaster.audiences import JUDGED, Audiences, new_users
+from ethgraph.models.forecaster.dapps import Dapps
 from ethgraph.models.forecaster.examples import Sample
-from ethgraph.models.forecaster.fitting import rank
-from ethgraph.models.forecaster.lists import LISTS, at_places, best
+from ethgraph.models.forecaster.fitting import forecast_sample
+from ethgraph.models.forecaster.inputs import Inputs
 from ethgraph.models.forecaster.ranker import Ranker
+from ethgraph.models.forecaster.scoring import LISTS, at_places, best, score_wallets
+from ethgraph.models.gate import MODEL, Metric
 
 Recalls = dict[str, np.ndarray]
 """For each list, the recall of each wallet that had a call of its kind."""
@@ -46,19 +51,39 @@ class Judged:
 @torch.no_grad()
 def assess(ranker: Ranker, judged: Judged) -> tuple[Recalls, dict[str, float]]:
     """The recalls, and the calibration of the lists of all active wallets, the idle ones included."""
-    sample, columns = judged.sample, []
-    for example in (example.to(ranker.device) for example in sample.returned + sample.idle):
-        ranking = rank(ranker, example)
-        returns, calls = ranker.calibration.probabilities(ranking)
-        top, listed = best(ranking.score, example.batch)
-        hit, probability = at_places(example.called, top), at_places(returns * calls, top)
-        columns.append((hit & listed, probability, listed * example.weight[:, None, None]))
-    hits, probabilities, weights = (torch.cat(column).cpu().numpy() for column in zip(*columns, strict=True))
+    columns = []
+    for example, probabilities in forecast_sample(ranker, judged.sample):
+        called, probability, weight = (
+            x.cpu().numpy() for x in (example.called, probabilities, example.weight)
+        )
+        top = best(probability, example.batch.known.numpy())
+        listed = top >= 0
+        columns.append(
+            (at_places(called, top) & listed, at_places(probability, top), listed * weight[:, None, None])
+        )
+    hits, probabilities, weights = map(np.concatenate, zip(*columns, strict=True))
     figures: dict[str, float] = {}
     for column, name in enumerate(LISTS):
         chosen = (x[:, column].ravel().astype(float) for x in (hits, probabilities, weights))
         figures |= {f"{figure}_{name}": value for figure, value in calibration_figures(*chosen).items()}
     return judged.recall(hits[: len(judged.rows)][judged.rows].sum(axis=2)), figures
+
+
+def audience_figures(
+    ranker: Ranker, inputs: Inputs, truth: sp.csr_array, busy_contracts: int
+) -> list[Metric]:
+    """The share of the dapps' new ordinary users that the first of their audiences held, beside co-use."""
+    dapps = Dapps(inputs, busy_contracts)
+    joined = new_users(inputs, dapps, truth)
+    metrics = [Metric("held-out", MODEL, "audience_new_users", joined.nnz)]
+    if joined.nnz:
+        ours, by_co_use = (Audiences(inputs, dapps, JUDGED) for _ in range(2))
+        for scored in score_wallets(ranker, inputs, np.flatnonzero(inputs.prospect)):
+            ours.add(scored.ours)
+            by_co_use.add(scored.by_co_use)
+        for model, audiences in ((MODEL, ours), ("co_use", by_co_use)):
+            metrics.append(Metric("held-out", model, "audience_recall", audiences.found(joined) / joined.nnz))
+    return metrics
 
 
 def calibration_figures(hit: np.ndarray, probability: np.ndarray, weight: np.ndarray) -> dict[str, float]:

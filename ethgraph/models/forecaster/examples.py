@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,18 +11,23 @@ import torch
 from torch import Tensor
 
 from ethgraph.graph.compiled import map_ahead
-from ethgraph.models.forecaster.history import History, decay
-from ethgraph.models.forecaster.inputs import Accounts, Batch, Inputs, Tensors
+from ethgraph.models.forecaster.history import History
+from ethgraph.models.forecaster.inputs import Batch, Inputs, Neighbourhood, Tensors
+from ethgraph.models.forecaster.ranker_cpu import ONE_BITS
 from ethgraph.models.forecaster.subgraph import Subgraph
 from ethgraph.models.gate import SkippedError
 
-BATCH = 128
+BATCH = 256
 FEWEST_WALLETS = 20
+IDLE_WALLETS = 1.5
+"""As a share of the most that returned."""
+DROPPED_BITS = 19
+"""A stored example keeps a byte of each amount of evidence: sixteen steps to a doubling."""
 
 
 @dataclass(frozen=True)
 class Example(Tensors):
-    batch: Batch
+    batch: Batch  # with its evidence in bytes, until `to` is called
     contracts: np.ndarray  # the number in the history of each row that `batch.contract` names
     subgraph: Subgraph
     called: Tensor  # [wallets, width]
@@ -29,8 +35,13 @@ class Example(Tensors):
     new_calls: Tensor  # [wallets]: how many of those were new to it
     weight: Tensor  # [wallets]: how many wallets it stands for
 
-    def accounts(self) -> Accounts:
-        return self.subgraph.accounts(self.contracts, self.batch.wallets).to(self.called.device)
+    def to(self, device: torch.device) -> Self:
+        batch = self.batch.to(device)
+        evidence = batch.evidence.int().bitwise_left_shift_(DROPPED_BITS).add_(ONE_BITS).view(torch.float32)
+        return replace(super().to(device), batch=replace(batch, evidence=evidence))
+
+    def neighbourhood(self) -> Neighbourhood:
+        return self.subgraph.neighbourhood(self.contracts).to(self.called.device)
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class Sample:
 def draw_sample(
     inputs: Inputs, truth: sp.csr_array, most: int, idle: bool, rng: np.random.Generator
 ) -> Sample:
-    """At most `most` wallets that returned, and if `idle`, about half as many that did not."""
+    """At most `most` wallets that returned, and if `idle`, some that did not."""
     history = inputs.history
     if not len(history.contracts):
         return Sample(inputs.snapshot.as_of, [], [])
@@ -54,10 +65,9 @@ def draw_sample(
     chance = np.zeros(len(calls))
     if idle:
         # The idle wallets that looked likely to return say the most about calibration.
-        for links in (history.calls, history.transfers):
-            chance += np.bincount(links.wallet, decay(links.age, 1) * links.periods, len(calls))
+        chance += np.bincount(history.calls.wallet, np.minimum(history.calls.recent_calls, 1), len(calls))
         chance = (chance + chance.mean() / 2 + 1e-9) * (calls == 0)
-        chance = np.minimum(chance * most / 2 / max(chance.sum(), 1e-9), 1)
+        chance = np.minimum(chance * most * IDLE_WALLETS / max(chance.sum(), 1e-9), 1)
     stayed_away = rng.permutation(np.flatnonzero(rng.random(len(calls)) < chance))
     chance[returned] = min(1, most / max(len(returned), 1))
 
@@ -68,7 +78,7 @@ def draw_sample(
         for wallets in (returned[:most], stayed_away)
     ]
     contracts = np.concatenate([returned[:0], *(numbers for group in groups for _, numbers in group)])
-    subgraph = Subgraph(inputs, np.unique(contracts), np.union1d(returned[:most], stayed_away))
+    subgraph = Subgraph(inputs, np.unique(contracts))
     examples = ([_example(history, subgraph, truth, chance, *found) for found in group] for group in groups)
     return Sample(inputs.snapshot.as_of, *examples)
 
@@ -88,7 +98,14 @@ def _batch(inputs: Inputs, wallets: np.ndarray) -> tuple[Batch, np.ndarray]:
     """A batch that names its distinct candidates by their rows in the second result."""
     batch = inputs.batch(wallets)
     numbers, rows = np.unique(batch.contract.numpy(), return_inverse=True)
-    return replace(batch, contract=torch.from_numpy(rows).int(), evidence=batch.evidence.half()), numbers
+    steps = (
+        batch.evidence.view(torch.int32)
+        .sub_(ONE_BITS - (1 << DROPPED_BITS - 1))
+        .bitwise_right_shift_(DROPPED_BITS)
+    )
+    return replace(
+        batch, contract=torch.from_numpy(rows).int(), evidence=steps.clamp_(max=255).byte()
+    ), numbers
 
 
 def _example(
@@ -107,6 +124,6 @@ def _example(
         subgraph=subgraph,
         called=torch.from_numpy(called),
         calls=torch.from_numpy(truth.sum(axis=1)),
-        new_calls=torch.from_numpy((truth > history.called[batch.wallets]).sum(axis=1)),
+        new_calls=torch.from_numpy((truth > history.called(batch.wallets)).sum(axis=1)),
         weight=torch.from_numpy(1 / chance[batch.wallets]).float(),
     )

@@ -2,114 +2,153 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, embedding
 
+from ethgraph.models.forecaster.calibration import Ranking
 from ethgraph.models.forecaster.examples import Example, Sample
-from ethgraph.models.forecaster.inputs import Accounts
-from ethgraph.models.forecaster.ranker import ABSENT, Calibration, Ranker, Ranking
-from ethgraph.models.threads import map_chunks
+from ethgraph.models.forecaster.inputs import Batch
+from ethgraph.models.forecaster.layers import ABSENT, logarithm
+from ethgraph.models.forecaster.ranker import Ranker
+from ethgraph.models.threads import seeded
 from ethgraph.settings.forecast import ForecastSettings
 
-RATE = 5e-3
-WEIGHT_DECAY = 0.05
-EPOCHS = 6
+RATE = 1.5e-2
+WEIGHT_DECAY = 0.2
+EPOCHS = 3
+REFRESH_CUTS = 6
+REFRESH_EPOCHS = 2
+REFRESH_RATE = RATE / 2
 FEWEST_STEPS = 30
-CALIBRATION_CUTS = 3
+CALIBRATION_CUTS = 5
+CALIBRATION_EPOCHS = 3
+CALIBRATION_RATE = 1e-2
+KNOWN = 0.3
 CALIBRATION_BATCH = 512
+NEW = 3
+"""The weight of the loss on new pairs, beside that on all."""
+AMPLE = 10_000
+"""With fewer wallets to learn from, the rates are lower, which keeps a model nearer to its prior."""
 
 
-@torch.no_grad()
-def rank(ranker: Ranker, example: Example) -> Ranking:
-    return ranker.rank(example.batch, *ranker.embed(example.accounts()))
+def forecast_sample(ranker: Ranker, sample: Sample) -> Iterator[tuple[Example, Tensor]]:
+    """The probabilities of the wallets that returned, and then of the idle ones."""
+    vectors, factors = ranker.read(sample.returned[0].subgraph.whole.to(ranker.device))
+    for example, batch in _over_whole_cut(sample, ranker.device):
+        yield example, ranker.probabilities(batch, vectors, factors)
+
+
+def _over_whole_cut(sample: Sample, device: torch.device) -> Iterator[tuple[Example, Batch]]:
+    """Each example, with a batch that names its candidates by their rows among all those of the sample."""
+    for example in sample.returned + sample.idle:
+        rows = torch.from_numpy(example.subgraph.contracts.searchsorted(example.contracts)).int().to(device)
+        batch = example.to(device).batch
+        yield example, replace(batch, contract=rows[batch.contract])
 
 
 def learn(samples: list[Sample], options: ForecastSettings, seed: int, device: torch.device) -> Ranker:
-    with _seeded(seed, device):
+    with seeded(seed):
         ranker = Ranker(options.embeddings, options.categories)
-        _standardise(ranker, samples)
-        _fit(ranker.to(device), samples, options.steps)
-        _calibrate(ranker, samples, options.steps)
+    generator = torch.Generator().manual_seed(seed)
+    _standardise(ranker, samples)
+    _fit(ranker.to(device), samples, EPOCHS, RATE, options.steps, generator)
+    _calibrate(ranker, samples, options.steps, generator, afresh=True)
     return ranker
 
 
 def refresh(ranker: Ranker, samples: list[Sample], options: ForecastSettings, seed: int) -> Ranker:
-    """A copy that has gone on learning, from samples that include newer cuts."""
-    ranker = copy.deepcopy(ranker)
-    with _seeded(seed, ranker.device):
-        _fit(ranker, samples, options.steps)
-        _calibrate(ranker, samples, options.steps)
+    """A copy that has gone on learning, briefly, from the newest of the samples."""
+    ranker, generator = copy.deepcopy(ranker), torch.Generator().manual_seed(seed)
+    _fit(ranker, samples[-REFRESH_CUTS:], REFRESH_EPOCHS, REFRESH_RATE, options.steps, generator)
+    _calibrate(ranker, samples, options.steps, generator, afresh=False)
     return ranker
 
 
-@contextmanager
-def _seeded(seed: int, device: torch.device) -> Iterator[None]:
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
-        yield
-
-
 def _standardise(ranker: Ranker, samples: list[Sample]) -> None:
-    examples = [example for sample in samples for example in sample.returned[:4]]
-    ranker.wallets.fit(torch.cat([e.batch.profile for e in examples]))
-    ranker.contracts.fit(torch.cat([a.contracts[a.seed_contracts] for a in map(Example.accounts, examples)]))
+    examples = [example.to(ranker.device) for sample in samples for example in sample.returned[:2]]
+    around = [example.neighbourhood() for example in examples]
+    ranker.wallets.fit(torch.cat([e.batch.profile for sample in samples for e in sample.returned]))
+    ranker.contracts.fit(torch.cat([each.contracts[each.seeds] for each in around]))
+    ranker.standardise_callers.fit(torch.cat([each.wallets for each in around]))
     ranker.standardise_links.fit(torch.cat([e.batch.link for sample in samples for e in sample.returned]))
-    ranker.standardise_evidence.fit(torch.cat([e.batch.evidence[e.batch.valid] for e in examples]))
+    evidence = torch.cat([e.batch.evidence[e.batch.valid] for e in examples])
+    ranker.standardise_evidence.fit(logarithm(evidence))
 
 
-def _fit(ranker: Ranker, samples: list[Sample], most_steps: int) -> None:
+def _fit(
+    ranker: Ranker,
+    samples: list[Sample],
+    epochs: int,
+    rate: float,
+    most_steps: int,
+    generator: torch.Generator,
+) -> None:
     """Learns to rank, on the wallets that returned."""
     examples = [example for sample in samples for example in sample.returned]
-    steps = min(most_steps, max(EPOCHS * len(examples), FEWEST_STEPS))
-    order = torch.cat([torch.randperm(len(examples)) for _ in range(steps // len(examples) + 1)]).tolist()
-
-    def prepare(number: int) -> tuple[Example, Accounts]:
-        example = examples[number].to(ranker.device)
-        return example, example.accounts()
-
-    prepared = map_chunks(prepare, order[:steps])
+    steps = min(most_steps, max(epochs * len(examples), FEWEST_STEPS))
+    passes = range(steps // len(examples) + 1)
+    order = iter(torch.cat([torch.randperm(len(examples), generator=generator) for _ in passes]).tolist())
 
     def loss() -> Tensor:
-        example, accounts = next(prepared)
-        score, _ = ranker(example.batch, *ranker.embed(accounts))
+        example = examples[next(order)].to(ranker.device)
+        score = ranker(example.batch, ranker.embed(example.neighbourhood()))
         new = example.batch.new
         among_new = _list_loss(score.masked_fill(~new, ABSENT), example.called & new, example.new_calls)
-        return _list_loss(score, example.called, example.calls) + among_new
+        return _list_loss(score, example.called, example.calls) + NEW * among_new
 
-    ranker.train()
-    _descend(ranker.parameters(), loss, steps, RATE)
-    ranker.eval()
+    _descend(ranker.parameters(), loss, steps, rate * _trust(samples))
 
 
-def _calibrate(ranker: Ranker, samples: list[Sample], most_steps: int) -> None:
+def _calibrate(
+    ranker: Ranker, samples: list[Sample], most_steps: int, generator: torch.Generator, *, afresh: bool
+) -> None:
     """Fits the probabilities on the latest cuts, with each sampled wallet standing for those left out."""
-    latest, columns = samples[-CALIBRATION_CUTS:], []
-    for example in (e.to(ranker.device) for sample in latest for e in sample.returned + sample.idle):
-        ranking = rank(ranker, example)
-        columns.append(
-            (ranking.summary, ranking.log_share, example.called, example.calls > 0, example.weight)
-        )
-    summary, log_share, called, returned, weight = map(torch.cat, zip(*columns, strict=True))
-    calibration = ranker.calibration = Calibration().to(ranker.device)
-    weight = weight / weight.mean()
-    calibration.standardise.fit(summary)
-    with torch.no_grad():
-        calibration.out.bias[0] = (weight * returned).mean().logit(1e-3)
+    calibration, device = ranker.calibration, ranker.device
+    contracts, columns = _rank_samples(ranker, samples[-CALIBRATION_CUTS:])
+    *rankings, called, valid, weight = columns
+    ranking, weight = Ranking(*rankings), weight / weight.mean()
+    if afresh:
+        calibration.start(ranking.summary, (weight * called.sum(dim=1)).mean())
 
     def loss() -> Tensor:
-        rows = torch.randint(len(summary), (CALIBRATION_BATCH,)).to(ranker.device)
-        returns, calls = calibration(summary[rows], log_share[rows])
-        if_returned = binary_cross_entropy_with_logits(calls, called[rows].float(), reduction="none")
-        return (
-            binary_cross_entropy_with_logits(returns[:, 0], returned[rows].float(), weight[rows])
-            + (if_returned.sum(dim=1) * returned[rows] * weight[rows]).mean()
+        rows = torch.randint(len(weight), (CALIBRATION_BATCH,), generator=generator).to(device)
+        chosen = Ranking(*(column.index_select(0, rows) for column in rankings))
+        named, places = chosen.contract.unique(return_inverse=True)
+        logits = calibration(chosen, embedding(places, calibration.contracts(contracts[named])))
+        weights = weight[rows, None] * torch.where(chosen.known, KNOWN, 1.0) * valid[rows]
+        return binary_cross_entropy_with_logits(logits, called[rows].float(), weights, reduction="sum") / len(
+            rows
         )
 
-    steps = min(most_steps, max(8 * len(summary) // CALIBRATION_BATCH, 2 * FEWEST_STEPS))
-    _descend(calibration.parameters(), loss, steps, 2 * RATE)
+    steps = min(most_steps, max(CALIBRATION_EPOCHS * len(weight) // CALIBRATION_BATCH, 2 * FEWEST_STEPS))
+    _descend(calibration.parameters(), loss, steps, CALIBRATION_RATE * _trust(samples))
+
+
+@torch.no_grad()
+def _rank_samples(ranker: Ranker, samples: list[Sample]) -> tuple[Tensor, list[Tensor]]:
+    """The features of all their contracts; and the columns of `Ranking`, then called, valid and weight."""
+    contracts: list[Tensor] = []
+    columns = []
+    for sample in samples:
+        for first in (sample.returned + sample.idle)[:1]:
+            around = first.subgraph.whole.to(ranker.device)
+            vectors, before = ranker.embed(around), sum(map(len, contracts))
+            contracts.append(ranker.describe(around))
+        for example, batch in _over_whole_cut(sample, ranker.device):
+            ranking = replace(Ranking.of(batch, ranker(batch, vectors)), contract=batch.contract + before)
+            columns.append((*vars(ranking).values(), example.called, batch.valid, example.weight))
+    return torch.cat(contracts), [
+        torch.cat(column).to(ranker.device) for column in zip(*columns, strict=True)
+    ]
+
+
+def _trust(samples: list[Sample]) -> float:
+    return (
+        min(1, sum(len(example.weight) for sample in samples for example in sample.returned) / AMPLE) ** 0.5
+    )
 
 
 def _list_loss(score: Tensor, called: Tensor, calls: Tensor) -> Tensor:

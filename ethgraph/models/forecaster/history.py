@@ -5,30 +5,52 @@ contracts are numbered from 0 among those that the history holds.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
-from ethgraph.graph.compiled import kernel
+from ethgraph.graph.compiled import kernel, map_ahead
 from ethgraph.graph.snapshot import Snapshot
 
 CHUNK_WALLETS = 1 << 17
 PAYERS = 3
+Chunk = dict[str, np.ndarray]
 LONG_AGO = 100.0
 """The age of what never happened."""
+NARROW = ("previous_age", "periods", "calls", "recent_periods", "failed", "eth")
+"""The columns that a history keeps as float16, since only features are made of them."""
 
 
 def decay(age: np.ndarray, half_life: float) -> np.ndarray:
     return np.exp2(age / np.float32(-half_life))
 
 
+def sortable(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One key that sorts as two columns of 32 bits do. The bits of a positive float sort as it does."""
+    return first.view(np.int32).astype(np.int64) << 32 | second.view(np.int32)
+
+
 def offsets(owners: np.ndarray, count: int) -> np.ndarray:
     """Where each owner's rows start, in rows sorted by owner, and then the total."""
     return np.concatenate([[0], np.bincount(owners, minlength=count).cumsum()])
+
+
+def rows_of(starts: np.ndarray, owners: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of some owners, or the first `most` of each; and each row's place in `owners`."""
+    first, ends = starts[owners], starts[owners + 1]
+    return rows_between(first, np.minimum(ends, first + most) if most else ends)
+
+
+def rows_between(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of some spans, and the span of each."""
+    counts = ends - starts
+    spans = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+    return np.arange(len(spans)) + (ends - counts.cumsum())[spans], spans
 
 
 @dataclass(frozen=True)
@@ -48,12 +70,14 @@ class Links:
     recent_calls: np.ndarray
     """Each call counts half as much for every horizon that has passed."""
     failed: np.ndarray
+    """The share of the calls."""
     eth: np.ndarray
     selector: np.ndarray
     """Of the last call."""
 
     def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        columns = {name: column[rows] for name, column in vars(self).items()}
+        return type(self)(**columns | {name: columns[name].astype(np.float32) for name in NARROW})
 
     def __len__(self) -> int:
         return len(self.wallet)
@@ -70,33 +94,65 @@ class Receipts:
     last_eth: np.ndarray
 
 
+@dataclass(frozen=True)
+class Activity:
+    """The history of some wallets, which its links number from 0."""
+
+    wallets: np.ndarray
+    """Their numbers in the history."""
+    calls: Links
+    call_offsets: np.ndarray
+    transfers: Links
+
+
 class History:
-    def __init__(self, snapshot: Snapshot, horizon: timedelta, active_for: timedelta) -> None:
+    def __init__(
+        self, snapshot: Snapshot, horizon: timedelta, active_for: timedelta, lifetime: np.ndarray
+    ) -> None:
+        """`lifetime` has the transactions that each node ever sent."""
         self.wallets = _active_wallets(snapshot, snapshot.as_of - active_for)
         """The node of each wallet."""
+        self.lifetime = lifetime[self.wallets]
         self.wallet_of = np.full(len(snapshot.nodes), -1, np.int32)
         self.wallet_of[self.wallets] = np.arange(len(self.wallets))
         self._end, self._horizon = snapshot.as_of.timestamp(), horizon.total_seconds()
-        self.span = len(snapshot.periods) * snapshot.period_length / horizon
+        self.span = (len(snapshot.periods) - len(snapshot.thin)) * snapshot.period_length / horizon
         """How many horizons the loaded periods add up to."""
 
-        calls, transfers = [], []
-        for rows in self._rows_by_wallet(snapshot):
-            links = self._links(snapshot, rows)
-            is_call = (links.target < snapshot.contracts) & ~snapshot.nodes.precompile[links.target]
-            calls.append(links[is_call])
-            transfers.append(links[links.target >= snapshot.contracts])
-        self.calls = _joined(calls)
+        parts = list(map_ahead(partial(self._links, snapshot), self._rows_by_wallet(snapshot)))
+        self.calls = _joined([calls for calls, _ in parts])
         """To contracts, which `target` numbers."""
-        self.transfers = _joined(transfers)
+        self.transfers = _joined([transfers for _, transfers in parts])
         """To wallets; `target` is a node."""
-        self.contracts, self.calls.target[:] = np.unique(self.calls.target, return_inverse=True)
+        self.contracts = np.flatnonzero(np.bincount(self.calls.target)).astype(np.int32)
+        """The node of each contract."""
+        self.contract_of = np.full(snapshot.contracts, -1, np.int32)
+        self.contract_of[self.contracts] = np.arange(len(self.contracts))
+        self.calls.target[:] = self.contract_of[self.calls.target]
         self.call_offsets = offsets(self.calls.wallet, len(self.wallets))
+        self.transfer_offsets = offsets(self.transfers.wallet, len(self.wallets))
         self.receipts = self._receipts(snapshot)
-        entries = (np.ones(len(self.calls), bool), self.contracts[self.calls.target], self.call_offsets)
-        self.called = sp.csr_array(entries, (len(self.wallets), snapshot.contracts))
-        """Which contract nodes each wallet has called."""
-        self.called.sort_indices()
+
+    def activity(self, wallets: np.ndarray) -> Activity:
+        def theirs(links: Links, starts: np.ndarray) -> Links:
+            rows, places = rows_of(starts, wallets)
+            return replace(links[rows], wallet=places)
+
+        calls = theirs(self.calls, self.call_offsets)
+        transfers = theirs(self.transfers, self.transfer_offsets)
+        return Activity(wallets, calls, offsets(calls.wallet, len(wallets)), transfers)
+
+    def called(self, wallets: np.ndarray) -> sp.csr_array:
+        """Which contract nodes each of some wallets has called."""
+        rows, places = rows_of(self.call_offsets, wallets)
+        entries = np.ones(len(rows), bool), (places, self.contracts[self.calls.target[rows]])
+        return sp.csr_array(entries, (len(wallets), len(self.contract_of)))
+
+    def recent_contracts(self, wallets: np.ndarray) -> np.ndarray:
+        """How many contracts each of some wallets has called of late."""
+        rows, places = rows_of(self.call_offsets, wallets)
+        recent = np.minimum(self.calls.recent_calls[rows], 1)
+        return np.bincount(places, recent, len(wallets)).astype(np.float32)
 
     def age(self, time: np.ndarray) -> np.ndarray:
         return ((self._end - time) / self._horizon).astype(np.float32)
@@ -114,36 +170,53 @@ class History:
             rows = np.concatenate([np.arange(a, b) for a, b in zip(first, last, strict=True)])
             yield rows[(self.wallet_of[pairs.sender[rows]] >= 0) & ~pairs.internal[rows]]
 
-    def _links(self, snapshot: Snapshot, rows: np.ndarray) -> Links:
+    def _links(self, snapshot: Snapshot, rows: np.ndarray) -> tuple[Chunk, Chunk]:
+        """The columns of the calls, and of the transfers."""
         pairs = snapshot.pairs
         key = (pairs.sender[rows].astype(np.int64) << 32) | pairs.recipient[rows]
         order = np.argsort(key, kind="stable")
-        rows = rows[order]
-        _, first, periods = np.unique(key[order], return_index=True, return_counts=True)
+        rows, key = rows[order], key[order]
+        first = np.flatnonzero(np.diff(key, prepend=-1))
+        periods = np.diff(first, append=len(rows))
         last = first + periods - 1
         age, count = self.age(pairs.last_seen[rows]), pairs.count[rows].astype(np.float32)
+        calls = np.add.reduceat(count, first)
         links = Links(
             wallet=self.wallet_of[pairs.sender[rows[last]]],
             target=pairs.recipient[rows[last]],
             age=age[last],
             previous_age=np.where(periods > 1, age[last - 1], np.float32(LONG_AGO)),
             first_age=age[first],
-            periods=periods.astype(np.float32),
-            calls=np.add.reduceat(count, first),
+            periods=periods,
+            calls=calls,
             recent_periods=np.add.reduceat(decay(age, 1), first),
             recent_calls=np.add.reduceat(count * decay(age, 1), first),
-            failed=np.add.reduceat(pairs.failed[rows].astype(np.float32), first),
+            failed=np.add.reduceat(pairs.failed[rows].astype(np.float32), first) / calls,
             eth=np.add.reduceat(np.nan_to_num(pairs.eth[rows]), first),
             selector=pairs.last_selector[rows[last]],
         )
-        return links[np.lexsort((links.age, links.wallet))]
+        columns = vars(links) | {
+            name: np.minimum(getattr(links, name), np.finfo(np.float16).max).astype(np.float16)
+            for name in NARROW
+        }
+        order = np.argsort(sortable(links.wallet, links.age), kind="stable")
+        target = links.target[order]
+        to_contract = target < snapshot.contracts
+        called, paid = order[to_contract], order[~to_contract]
+        called = called[~snapshot.nodes.precompile[links.target[called]]]
+        snapshot.release()
+        return {name: x[called] for name, x in columns.items()}, {
+            name: x[paid] for name, x in columns.items()
+        }
 
     def _receipts(self, snapshot: Snapshot) -> Receipts:
         pairs, count = snapshot.pairs, len(self.wallets)
         payers, times = np.full((count, PAYERS), -1, np.int32), np.zeros((count, PAYERS), np.int64)
         received, eth = np.zeros(count, np.float32), np.zeros(count, np.float32)
         columns = (pairs.sender, pairs.recipient, pairs.last_seen, pairs.count, pairs.eth)
-        _note_receipts(*columns, self.wallet_of, payers, times, received, eth)
+        for start, end in pairwise(snapshot.pair_offsets):
+            _note_receipts(*(x[start:end] for x in columns), self.wallet_of, payers, times, received, eth)
+            snapshot.release()
         ages = np.where(payers >= 0, self.age(times), np.float32(LONG_AGO))
         return Receipts(payers, ages, received, np.nan_to_num(eth))
 
@@ -157,8 +230,9 @@ def _active_wallets(snapshot: Snapshot, since: datetime) -> np.ndarray:
     return np.flatnonzero(active).astype(np.int32)
 
 
-def _joined(parts: list[Links]) -> Links:
-    return Links(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Links)))
+def _joined(parts: list[Chunk]) -> Links:
+    """Empties the parts as it goes, so that no column is held twice for long."""
+    return Links(*(np.concatenate([part.pop(field.name) for part in parts]) for field in fields(Links)))
 
 
 @kernel

@@ -13,42 +13,34 @@ from ethgraph.graph.adjacency import TOTALS
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.forecaster.candidates import Retriever
 from ethgraph.models.forecaster.history import History
-from ethgraph.models.forecaster.profiles import (
-    CONTRACT_FEATURES,
-    WALLET_FEATURES,
-    LinkProfiles,
-    contract_profiles,
-    wallet_profiles,
-)
+from ethgraph.models.forecaster.profiles import CONTRACT_FEATURES, WALLET_FEATURES, Profiles
+from ethgraph.models.forecaster.roles import ROLES, Roles
+from ethgraph.models.wallet_kinds import ORDINARY, kinds_by_node, senders_of
 from ethgraph.settings.forecast import ForecastSettings
-from ethgraph.taxonomy import CATEGORIES
+from ethgraph.taxonomy import WALLET_KINDS
 
-HIGH_RISK = CATEGORIES.index("high-risk")
-CONTRACT_INPUTS, WALLET_INPUTS = len(TOTALS) + CONTRACT_FEATURES, len(TOTALS) + WALLET_FEATURES
-FANOUTS = (6,)
-"""One layer is enough, as a neighbour's profile already sums up its own neighbours."""
-FAINT = 3e-4
-"""Evidence is on a log scale above this size, and on a linear one below."""
+CONTRACT_INPUTS = len(TOTALS) + CONTRACT_FEATURES + ROLES
+WALLET_INPUTS = len(TOTALS) + WALLET_FEATURES + ROLES
+CALLER_INPUTS = len(TOTALS) + len(WALLET_KINDS) + 3
+FANOUTS = (4,)
+"""One layer is enough, as a contract's profile already sums up its callers."""
 
 
 @dataclass(frozen=True)
 class Tensors:
-    """Features are kept as float16."""
-
     def to(self, device: torch.device) -> Self:
-        movable = {name: value for name, value in vars(self).items() if isinstance(value, Tensor | Tensors)}
+        movable = {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}
         return replace(self, **{name: value.to(device) for name, value in movable.items()})
 
 
 @dataclass(frozen=True)
-class Accounts(Tensors):
-    """Some contracts and wallets, the seeds, among their sampled neighbours."""
+class Neighbourhood(Tensors):
+    """Some contracts, the seeds, among their sampled neighbours."""
 
     sampled: sampler.Batch
-    contracts: Tensor  # [len(sampled.contracts), features]
-    wallets: Tensor  # [len(sampled.wallets), features]
-    seed_contracts: Tensor  # rows of `contracts`
-    seed_wallets: Tensor  # rows of `wallets`
+    contracts: Tensor  # [len(sampled.contracts), CONTRACT_INPUTS]
+    wallets: Tensor  # [len(sampled.wallets), CALLER_INPUTS]
+    seeds: Tensor  # rows of `contracts`
 
 
 @dataclass(frozen=True)
@@ -56,12 +48,13 @@ class Batch(Tensors):
     """Some wallets, each with its candidates."""
 
     wallets: np.ndarray  # their numbers in the history
-    profile: Tensor  # [wallets, features]
+    profile: Tensor  # [wallets, WALLET_INPUTS]
     contract: Tensor  # [wallets, width], a row of the contracts that the batch is scored with
     valid: Tensor  # [wallets, width], false for padding
     known: Tensor  # [wallets, width], true where the wallet has called the contract
     link: Tensor  # [known pairs, features]
-    evidence: Tensor  # [wallets, width, features]
+    evidence: Tensor  # [wallets, width, features], as `Candidates.evidence`
+    strongest: Tensor  # [wallets, features]
 
     @property
     def new(self) -> Tensor:
@@ -70,49 +63,59 @@ class Batch(Tensors):
 
 class Inputs:
     def __init__(
-        self, snapshot: Snapshot, category: np.ndarray, horizon: timedelta, settings: ForecastSettings
+        self, snapshot: Snapshot, roles: Roles, horizon: timedelta, settings: ForecastSettings
     ) -> None:
-        """`category` has each contract node's index in CATEGORIES, or -1."""
-        self.snapshot = snapshot
-        self.history = history = History(snapshot, horizon, timedelta(days=settings.active_days))
-        category = category[history.contracts]
-        self.barred = category == HIGH_RISK
+        self.snapshot, self._roles, self._own = snapshot, roles, settings.candidates // 2
+        senders = senders_of(snapshot)
+        self._kinds, self._lifetime = kinds_by_node(snapshot, senders), senders.lifetime
+        active_for = timedelta(days=settings.active_days)
+        self.history = history = History(snapshot, horizon, active_for, senders.lifetime)
+        self.ordinary = self._kinds[history.wallets] == ORDINARY
+        self.prospect = self.ordinary & ~senders.moves_funds[history.wallets]
+        """Who may be in an audience. One that only moves funds cannot be told from a deposit address."""
+        del senders
+        self.barred = roles.high_risk[history.contracts]
         """The contracts that are offered to nobody who has not called them."""
         self._sampler = sampler.Sampler(snapshot.graph, FANOUTS)
-        self._contracts = contract_profiles(history, category)
-        self._wallets = wallet_profiles(history, self._contracts)
-        self._links = LinkProfiles(history)
+        self._profiles = Profiles(history, roles, self._kinds[history.wallets])
         self.retriever = Retriever(history, self.barred, settings.candidates)
-        self._contract_of = np.full(snapshot.contracts, -1, np.int32)
-        self._contract_of[history.contracts] = np.arange(len(history.contracts))
 
-    def accounts(self, contracts: np.ndarray, wallets: np.ndarray) -> Accounts:
+    def neighbourhood(self, contracts: np.ndarray) -> Neighbourhood:
         """The seeds are given by their numbers in the history."""
-        contracts, wallets = self.history.contracts[contracts], self.history.wallets[wallets]
-        sampled = self._sampler.sample(np.concatenate([contracts, wallets]))
-        return Accounts(
+        history = self.history
+        sampled = self._sampler.sample(history.contracts[contracts])
+        nodes, callers = sampled.contracts, sampled.wallets
+        active = history.wallet_of[callers]
+        breadth = (history.call_offsets[active + 1] - history.call_offsets[active]) * (active >= 0)
+        kinds = (self._kinds[callers] == kind for kind in range(len(WALLET_KINDS)))
+        return Neighbourhood(
             sampled,
-            self._features(sampled.contracts, self._contract_of, self._contracts),
-            self._features(sampled.wallets, self.history.wallet_of, self._wallets),
-            torch.from_numpy(sampled.contracts.searchsorted(contracts)),
-            torch.from_numpy(sampled.wallets.searchsorted(wallets)),
+            self._features(
+                nodes, self._profiles.contracts[history.contract_of[nodes]], self._roles.marks(nodes)
+            ),
+            self._features(
+                callers, active >= 0, np.log1p(breadth), np.log1p(self._lifetime[callers]), *kinds
+            ),
+            torch.from_numpy(nodes.searchsorted(sampled.seeds)),
         )
 
     def batch(self, wallets: np.ndarray) -> Batch:
         """Its `contract` holds the contracts' numbers in the history."""
-        found = self.retriever(wallets)
-        known = found.link >= 0
+        activity, found = self.history.activity(wallets), self.retriever(wallets)
         return Batch(
             wallets=wallets,
-            profile=self._features(self.history.wallets[wallets], self.history.wallet_of, self._wallets),
+            profile=self._features(self.history.wallets[wallets], *self._profiles.wallets(activity)),
             contract=torch.from_numpy(np.maximum(found.contract, 0)),
             valid=torch.from_numpy(found.contract >= 0),
-            known=torch.from_numpy(known),
-            link=torch.from_numpy(self._links[found.link[known]]),
-            evidence=torch.from_numpy(found.evidence).mul_(1 / FAINT).add_(1).log_(),
+            known=torch.from_numpy(found.known),
+            link=torch.from_numpy(np.ascontiguousarray(self._profiles.links(activity, self._own))),
+            evidence=torch.from_numpy(found.evidence),
+            strongest=torch.from_numpy(found.strongest),
         )
 
-    def _features(self, nodes: np.ndarray, number_of: np.ndarray, profiles: np.ndarray) -> Tensor:
-        """The paper's totals, then the profile, which is blank for a neighbour that is not in the history."""
-        totals = torch.from_numpy(np.log1p(np.nan_to_num(self.snapshot.graph.totals.take(nodes, axis=0))))
-        return torch.cat([totals.half(), torch.from_numpy(profiles.take(number_of[nodes], axis=0))], dim=1)
+    def _features(self, nodes: np.ndarray, *columns: np.ndarray) -> Tensor:
+        """The paper's totals, and then these."""
+        totals = np.log1p(np.nan_to_num(self.snapshot.graph.totals.take(nodes, axis=0)))
+        tables = [x[:, None] if x.ndim == 1 else x for x in (totals, *columns)]
+        table = np.empty((len(nodes), sum(x.shape[1] for x in tables)), np.float32)
+        return torch.from_numpy(np.concatenate(tables, axis=1, out=table))

@@ -1,97 +1,89 @@
-"""Scoring every active wallet, and streaming its two lists and the dapps' audiences to Parquet."""
+"""Streaming each wallet's two lists, and the dapps' audiences, to Parquet."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-import torch
-from torch import Tensor
 
-from ethgraph.models.forecaster.audiences import Audiences, Prospects
-from ethgraph.models.forecaster.inputs import Batch, Inputs
-from ethgraph.models.forecaster.ranker import ABSENT, Ranker, Vectors
-from ethgraph.models.threads import map_chunks
+from ethgraph.models.forecaster import audiences
+from ethgraph.models.forecaster.audiences import Audiences
+from ethgraph.models.forecaster.dapps import Dapps
+from ethgraph.models.forecaster.inputs import Inputs
+from ethgraph.models.forecaster.ranker import Ranker
+from ethgraph.models.forecaster.scoring import LISTS, Scored, at_places, score_wallets
 from ethgraph.progress import working
 
-LISTS = ("all", "new")
-TOP = 10
-BATCH = 256
-"""Wallets scored at once: few, so that their pairs stay in the processor's cache."""
-CHUNK = 32 * BATCH
-"""The accounts of one task, and the wallets of one row group."""
+ADDRESS = pa.dictionary(pa.int32(), pa.binary(20))
 SCHEMA = pa.schema(
     {
-        "wallet": pa.binary(20),
+        "wallet": ADDRESS,
         "list": pa.dictionary(pa.int8(), pa.string()),
         "rank": pa.int16(),
-        "contract": pa.binary(20),
+        "contract": ADDRESS,
         "probability": pa.float32(),
     }
 )
 
 
-def best(score: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
-    """The columns of each wallet's lists, [wallets, lists, TOP], and which of those places are filled."""
-    allowed = torch.stack([batch.valid, batch.new], dim=1)
-    top = torch.where(allowed, score[:, None], 2 * ABSENT).topk(TOP, dim=2).indices
-    return top, allowed.gather(2, top)
-
-
-def at_places(values: Tensor, top: Tensor) -> Tensor:
-    return values.gather(1, top.flatten(1)).view_as(top)
-
-
 def write_forecasts(ranker: Ranker, inputs: Inputs, busy_contracts: int, out: Path) -> None:
-    history, audiences = inputs.history, Audiences(inputs, busy_contracts)
-    out.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        path, done = out / "wallet_forecasts.parquet", 0
-        writer = stack.enter_context(pq.ParquetWriter(path, SCHEMA, store_schema=False))
-        if len(history.contracts):
-            stack.enter_context(working("Forecasting", lambda: 100 * done / len(history.wallets)))
-            for table, prospects in map_chunks(_Scorer(ranker, inputs, audiences), _chunks(history.wallets)):
-                writer.write_table(table)
-                audiences.add(prospects)
-                done = min(done + CHUNK, len(history.wallets))
-    audiences.write(out / "dapp_audiences.parquet")
+    """Writes wallet_forecasts, base_rates, dapp_audiences, co_use_audiences and dapp_contracts."""
+    history, snapshot, dapps = inputs.history, inputs.snapshot, Dapps(inputs, busy_contracts)
+    ours, by_co_use = (Audiences(inputs, dapps, size) for size in (audiences.SIZE, audiences.JUDGED))
+    expected, done = np.zeros((len(LISTS), len(history.contracts) + 1)), 0
+    options = {"use_dictionary": SCHEMA.names[:-1], "write_statistics": False, "store_schema": False}
+    with (
+        pq.ParquetWriter(out / "wallet_forecasts.parquet", SCHEMA, **options) as writer,
+        working("Forecasting", lambda: 100 * done / max(len(history.wallets), 1)),
+    ):
+        for scored in score_wallets(ranker, inputs, np.arange(len(history.wallets))):
+            writer.write_table(_lists(inputs, scored))
+            ours.add(scored.ours)
+            by_co_use.add(scored.by_co_use)
+            for sums, contract in zip(expected, (scored.contract, scored.ours.contract), strict=True):
+                np.add.at(sums, contract.ravel(), scored.ours.probability.ravel().astype(float))
+            done += len(scored.top)
+
+    contract, dapp = dapps.members().nonzero()
+    tables = {
+        "dapp_audiences": ours.table(),
+        "co_use_audiences": by_co_use.table().drop_columns("probability"),
+        "dapp_contracts": pa.table(
+            {"dapp": pa.array(dapps.names, pa.string()).take(dapp), "contract": snapshot.addresses(contract)}
+        ),
+        "base_rates": _base_rates(inputs, expected[:, :-1]),
+    }
+    for name, table in tables.items():
+        pq.write_table(table, out / f"{name}.parquet", store_schema=False)
 
 
-class _Scorer:
-    def __init__(self, ranker: Ranker, inputs: Inputs, audiences: Audiences) -> None:
-        self.ranker, self.inputs, self.audiences = ranker, inputs, audiences
-        parts = map_chunks(lambda part: self._embed(part, part[:0])[0], _chunks(inputs.history.contracts))
-        self.contracts = Vectors.join(list(parts))
-
-    def __call__(self, wallets: np.ndarray) -> tuple[pa.Table, Prospects]:
-        _, vectors = self._embed(wallets[:0], wallets)
-        columns = []
-        for start in range(0, len(wallets), BATCH):
-            batch = self.inputs.batch(wallets[start : start + BATCH])
-            ranking = self.ranker.rank(batch, self.contracts, vectors[start : start + BATCH])
-            probabilities = self.ranker.calibration.probabilities(ranking)
-            columns.append((batch.contract, batch.new, *probabilities, *best(ranking.score, batch)))
-        contract, new, returns, calls, top, listed = map(torch.cat, zip(*columns, strict=True))
-
-        row, kind, place = listed.numpy().nonzero()
-        history, snapshot = self.inputs.history, self.inputs.snapshot
-        table = [
-            snapshot.addresses(history.wallets[wallets[row]]),
-            pa.DictionaryArray.from_arrays(kind.astype(np.int8), LISTS),
-            (place + 1).astype(np.int16),
-            snapshot.addresses(history.contracts[at_places(contract, top)[listed].numpy()]),
-            # Rounding must not lift a probability above that of the rank before it.
-            at_places(returns * calls, top).cummin(dim=2).values[listed].numpy(),
-        ]
-        offered = torch.where(new, contract, -1).numpy()
-        prospects = self.audiences.prospects(wallets, offered, returns[:, 0].numpy(), calls.numpy())
-        return pa.table(table, SCHEMA), prospects
-
-    @torch.no_grad()
-    def _embed(self, contracts: np.ndarray, wallets: np.ndarray) -> tuple[Vectors, Vectors]:
-        return self.ranker.embed(self.inputs.accounts(contracts, wallets))
+def _lists(inputs: Inputs, scored: Scored) -> pa.Table:
+    history, snapshot, listed = inputs.history, inputs.snapshot, scored.top >= 0
+    row, kind, place = listed.nonzero()
+    contracts = pa.array(at_places(scored.contract, scored.top)[listed]).dictionary_encode()
+    wallets = snapshot.addresses(history.wallets[scored.ours.wallets])
+    columns = [
+        pa.DictionaryArray.from_arrays(row.astype(np.int32), wallets),
+        pa.DictionaryArray.from_arrays(kind.astype(np.int8), LISTS),
+        (place + 1).astype(np.int16),
+        pa.DictionaryArray.from_arrays(
+            contracts.indices, snapshot.addresses(history.contracts[contracts.dictionary.to_numpy()])
+        ),
+        at_places(scored.ours.probability, scored.top)[listed],
+    ]
+    return pa.table(columns, SCHEMA)
 
 
-def _chunks(accounts: np.ndarray) -> list[np.ndarray]:
-    return np.split(np.arange(len(accounts)), range(CHUNK, len(accounts), CHUNK))
+def _base_rates(inputs: Inputs, expected: np.ndarray) -> pa.Table:
+    """Each contract's mean probability: over all wallets, and over those to which it would be new."""
+    history = inputs.history
+    users = np.bincount(history.calls.target, minlength=len(history.contracts))
+    kind, contract = expected.nonzero()
+    wallets = len(history.wallets) - users[contract] * (kind == LISTS.index("new"))
+    return pa.table(
+        {
+            "contract": inputs.snapshot.addresses(history.contracts[contract]),
+            "list": pa.array(LISTS).take(kind),
+            "base_rate": (expected[kind, contract] / wallets).astype(np.float32),
+        }
+    )

@@ -23,8 +23,8 @@ likeness in timing by itself."""
 def find_partners(history: History) -> np.ndarray:
     """[wallets, PAYERS + 1]: the active wallets among each one's latest payers and payee, or -1."""
     payee = np.full(len(history.wallets), -1, np.int32)
-    senders, latest = np.unique(history.transfers.wallet, return_index=True)
-    payee[senders] = history.transfers.target[latest]
+    senders = np.diff(history.transfer_offsets) > 0
+    payee[senders] = history.transfers.target[history.transfer_offsets[:-1][senders]]
     nodes = np.column_stack([history.receipts.payers, payee])
     return np.where(nodes >= 0, history.wallet_of[nodes], -1)
 
@@ -52,6 +52,9 @@ def find_peers(
     first, last = traits.starts[wallet], traits.starts[wallet + 1]
     count, norm = 0, 0.0
     for row in range(first, last):
+        prefetch(traits.users, traits.place[row])
+        prefetch(traits.user_starts, traits.trait[row])
+    for row in range(first, last):
         trait, place = traits.trait[row], traits.place[row]
         my_age[trait] = traits.age[row]
         norm += rarity[trait]
@@ -65,13 +68,10 @@ def find_peers(
         ):
             if near != place:
                 peers[count] = traits.users[near]
-                prefetch(traits.wallet, peers[count])
+                prefetch(traits.starts, peers[count])
                 count += 1
 
     # Each of these reads would miss the cache, so they are made in turns, and asked for early.
-    for index in range(count):
-        peers[index] = traits.wallet[unsigned(peers[index])]
-        prefetch(traits.starts, peers[index])
     for index in range(count):
         prefetch(traits.trait, traits.starts[unsigned(peers[index])])
         prefetch(traits.age, traits.starts[unsigned(peers[index])])

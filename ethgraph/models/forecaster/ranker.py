@@ -1,101 +1,66 @@
-"""The re-ranker: a small network that scores each of a wallet's candidates, and its calibration."""
+"""The re-ranker: a small network that scores each of a wallet's candidates."""
 
-from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout
+from torch.nn.functional import embedding, pad
 
+from ethgraph.models.forecaster.calibration import Calibration, Ranking
 from ethgraph.models.forecaster.candidates import EVIDENCE
-from ethgraph.models.forecaster.inputs import CONTRACT_INPUTS, FANOUTS, WALLET_INPUTS, Accounts, Batch
+from ethgraph.models.forecaster.inputs import (
+    CALLER_INPUTS,
+    CONTRACT_INPUTS,
+    FANOUTS,
+    WALLET_INPUTS,
+    Batch,
+    Neighbourhood,
+)
+from ethgraph.models.forecaster.layers import ABSENT, Standardise, logarithm, positive
 from ethgraph.models.forecaster.profiles import FRESHNESS, LINK_FEATURES
+from ethgraph.models.forecaster.ranker_cpu import (
+    Pairs,
+    Terms,
+    add_gradients,
+    score_pairs,
+)
+from ethgraph.models.forecaster.roles import ROLES
 from ethgraph.nn.encoder import Encoder, EncoderShape
-from ethgraph.taxonomy import CATEGORIES
+from ethgraph.nn.vector import zero
 
 EMBEDDING = 16
-WIDTH = 64
-NARROW = 32
+WIDTH = 32
+NARROW = 16
 MATCH = 16
-SUMMARY = WALLET_INPUTS + NARROW + 2
-DROPOUT = 0.1
-ABSENT = -1e4
-"""The score of padding."""
-
-
-@dataclass(frozen=True)
-class Vectors:
-    """What a tower says of some accounts."""
-
-    added: Tensor  # [n, WIDTH]
-    matched: Tensor  # [n, MATCH]
-    gates: Tensor  # positive; [n, 1] for contracts, [n, 1 + EVIDENCE] for wallets
-
-    def __getitem__(self, rows: slice) -> "Vectors":
-        return Vectors(self.added[rows], self.matched[rows], self.gates[rows])
-
-    @staticmethod
-    def join(parts: list["Vectors"]) -> "Vectors":
-        return Vectors(*map(torch.cat, zip(*(vars(part).values() for part in parts), strict=True)))
-
-
-@dataclass(frozen=True)
-class Ranking:
-    score: Tensor  # [wallets, width]
-    log_share: Tensor  # its log-softmax over each wallet's candidates
-    summary: Tensor  # [wallets, SUMMARY]: what calibration knows of each wallet
-
-
-class Standardise(nn.Module):
-    """Keeps the mean and deviation of the training rows among the model's weights."""
-
-    mean: Tensor
-    weight: Tensor
-
-    def __init__(self, features: int) -> None:
-        super().__init__()
-        self.register_buffer("mean", torch.zeros(features))
-        self.register_buffer("weight", torch.ones(features))
-
-    def fit(self, rows: Tensor) -> None:
-        deviation, self.mean = torch.std_mean(rows.float(), dim=0, correction=0)
-        # A feature that never varied in training has learnt no weight, so it must stay silent.
-        self.weight = (deviation > 1e-6) / (deviation + 0.1)
-
-    def forward(self, rows: Tensor) -> Tensor:
-        return ((rows - self.mean) * self.weight).clamp(-8, 8)
 
 
 class Tower(nn.Module):
-    """Turns the features and the graph embeddings of accounts of one type into vectors."""
+    """Turns an account's features into its vector: a part that is added, one that is matched, and gates."""
 
     def __init__(self, inputs: int, gates: int, categories: bool) -> None:
         super().__init__()
-        self.categories, self.sizes = categories, (WIDTH, MATCH, gates)
+        self.categories = categories
         self.standardise = Standardise(inputs)
         self.features = nn.Linear(inputs, WIDTH)
-        self.embedding = nn.Linear(EMBEDDING, WIDTH, bias=False)
-        self.out = nn.Linear(WIDTH, sum(self.sizes))
-        nn.init.zeros_(self.embedding.weight)
-        nn.init.zeros_(self.out.weight[-gates:])
-        nn.init.zeros_(self.out.bias[-gates:])
+        self.out = nn.Linear(WIDTH, WIDTH + MATCH + gates)
 
     def fit(self, features: Tensor) -> None:
         self.standardise.fit(features)
-        # Standardised, a rare category would outweigh every other feature.
-        last = slice(-len(CATEGORIES), None)
-        self.standardise.mean[last] = 0
-        self.standardise.weight[last] = self.standardise.weight[last].sign() * self.categories
+        # Standardised, a rare role would outweigh every other feature.
+        self.standardise.mean[-ROLES:] = 0
+        self.standardise.weight[-ROLES:] = self.standardise.weight[-ROLES:].sign() * self.categories
 
-    def forward(self, features: Tensor, embedding: Tensor | None) -> Vectors:
+    def forward(self, features: Tensor, more: Tensor | None = None) -> Tensor:
+        """`more` is added to the hidden layer."""
         hidden = self.features(self.standardise(features))
-        if embedding is not None:
-            hidden = hidden + self.embedding(embedding)
-        added, matched, gates = self.out(dropout(hidden.relu(), DROPOUT, self.training)).split(self.sizes, 1)
-        return Vectors(added.contiguous(), matched.contiguous(), _positive(gates))
+        hidden = (hidden if more is None else hidden + more).relu()
+        added, matched, gates = _parts(self.out(hidden))
+        return torch.cat([added, matched / MATCH**0.5, positive(gates)], dim=1)
 
 
 class Ranker(nn.Module):
-    """For a wallet w and a candidate c, whose vectors come from their features and hetero-GATv2 embeddings:
+    """For a wallet w and a candidate c, whose vector comes from its features and its hetero-GATv2 embedding:
 
         hidden = added(w) + added(c) + A log evidence(w, c) + B link(w, c)
         prior  = log ⟨gates(w), (gate(c), evidence(w, c))⟩, or the link's freshness if w has called c
@@ -109,19 +74,18 @@ class Ranker(nn.Module):
         self.inputs = {"embeddings": embeddings, "categories": categories}
         self.contracts = Tower(CONTRACT_INPUTS, 1, categories)
         self.wallets = Tower(WALLET_INPUTS, 1 + EVIDENCE, categories)
+        self.standardise_callers = Standardise(CALLER_INPUTS)
         self.standardise_links = Standardise(LINK_FEATURES)
         self.standardise_evidence = Standardise(EVIDENCE)
+        self.embedding = nn.Linear(EMBEDDING, WIDTH, bias=False)
         self.link = nn.Linear(LINK_FEATURES, WIDTH)
         self.evidence = nn.Linear(EVIDENCE, WIDTH, bias=False)
         self.hidden = nn.Linear(WIDTH, NARROW)
         self.out = nn.Linear(NARROW, 1, bias=False)
         self.calibration = Calibration()
-        nn.init.zeros_(self.out.weight)
-        nn.init.constant_(self.wallets.out.bias[-EVIDENCE:], -4)
-        nn.init.constant_(self.wallets.out.bias[-EVIDENCE], -2)
         shape = EncoderShape(
             CONTRACT_INPUTS,
-            WALLET_INPUTS,
+            CALLER_INPUTS,
             EMBEDDING,
             layers=len(FANOUTS),
             batch_norm=False,
@@ -130,91 +94,92 @@ class Ranker(nn.Module):
             project_inputs=True,
         )
         self.encoder = Encoder(shape) if embeddings else None
+        with torch.no_grad():
+            for tower in (self.contracts, self.wallets):
+                tower.out.weight[WIDTH + MATCH :] = tower.out.bias[WIDTH + MATCH :] = 0
+            self.embedding.weight[:] = self.out.weight[:] = 0
+            self.wallets.out.bias[-EVIDENCE:] = -4
+            self.wallets.out.bias[-EVIDENCE] = -2
 
     @property
     def device(self) -> torch.device:
         return self.out.weight.device
 
-    def embed(self, accounts: Accounts) -> tuple[Vectors, Vectors]:
-        """The vectors of the seed contracts, and of the seed wallets."""
-        contracts, wallets = (
-            accounts.contracts[accounts.seed_contracts],
-            accounts.wallets[accounts.seed_wallets],
-        )
-        if self.encoder is None:
-            return self.contracts(contracts, None), self.wallets(wallets, None)
-        inputs = self.contracts.standardise(accounts.contracts), self.wallets.standardise(accounts.wallets)
-        embeddings = self.encoder(accounts.sampled, *inputs).split([len(contracts), len(wallets)])
-        return self.contracts(contracts, embeddings[0]), self.wallets(wallets, embeddings[1])
+    def embed(self, around: Neighbourhood) -> Tensor:
+        """The vectors of the seed contracts."""
+        more = None
+        if self.encoder is not None:
+            inputs = self.contracts.standardise(around.contracts), self.standardise_callers(around.wallets)
+            more = self.embedding(self.encoder(around.sampled, *inputs))
+        return self.contracts(around.contracts.index_select(0, around.seeds), more)
 
-    def forward(self, batch: Batch, contracts: Vectors, wallets: Vectors) -> tuple[Tensor, Tensor]:
-        """The scores, [wallets, width], and the last hidden layer, [wallets, width, NARROW]."""
-        shape, evidence = batch.contract.shape, batch.evidence.float()
-        known = batch.known.flatten().nonzero()[:, 0]
-
-        def of_candidates(vectors: Tensor) -> Tensor:
-            return vectors.index_select(0, batch.contract.flatten())
-
+    def forward(self, batch: Batch, contracts: Tensor) -> Tensor:
+        """The scores, [wallets, width]."""
         # Standardising the weights is far cheaper than standardising every pair's evidence.
         weight = self.evidence.weight * self.standardise_evidence.weight
-        hidden = of_candidates(contracts.added).addmm_(evidence.flatten(0, 1), weight.T)
-        hidden.index_add_(0, known, self.link(self.standardise_links(batch.link)))
-        hidden = (
-            hidden.view(*shape, WIDTH) + (wallets.added - weight @ self.standardise_evidence.mean)[:, None]
+        offset = pad(weight @ self.standardise_evidence.mean, (0, MATCH + 1 + EVIDENCE))
+        terms = Terms(
+            contracts=contracts,
+            wallets=self.wallets(batch.profile) - offset,
+            links=self.link(self.standardise_links(batch.link)),
+            evidence=weight.T,
+            hidden=self.hidden.weight.T,
+            bias=self.hidden.bias,
+            out=self.out.weight[0],
         )
-        hidden = self.hidden(hidden.relu_().flatten(0, 1)).relu_().view(*shape, NARROW)
+        score = (_Fused.apply if contracts.is_cpu else plainly)(batch, *terms)
+        prior = torch.zeros_like(score).masked_scatter_(batch.known, 6 + 0.5 * batch.link[:, FRESHNESS])
+        return (score + prior).masked_fill(~batch.valid, ABSENT)
 
-        mixture = _dot(evidence.exp().sub_(1), wallets.gates[:, 1:])
-        mixture = mixture + wallets.gates[:, :1] * of_candidates(contracts.gates).view(shape)
-        prior = mixture.log().flatten().index_put((known,), 6 + 0.5 * batch.link[:, FRESHNESS].float())
-        match = _dot(of_candidates(contracts.matched).view(*shape, MATCH), wallets.matched) / MATCH
-        return (prior.view(shape) + self.out(hidden)[..., 0] + match).masked_fill(
-            ~batch.valid, ABSENT
-        ), hidden
+    def describe(self, around: Neighbourhood) -> Tensor:
+        """What calibration reads of the seed contracts."""
+        return self.contracts.standardise(around.contracts[around.seeds])[:, :-ROLES]
 
     @torch.no_grad()
-    def rank(self, batch: Batch, contracts: Vectors, wallets: Vectors) -> Ranking:
-        score, hidden = self(batch, contracts, wallets)
-        log_share = score.log_softmax(dim=1)
-        share = log_share.exp()
-        summary = (
-            self.wallets.standardise(batch.profile),
-            (share[:, None] @ hidden)[:, 0],
-            (share * log_share).sum(dim=1, keepdim=True),
-            (share * batch.known).sum(dim=1, keepdim=True),
-        )
-        return Ranking(score, log_share, torch.cat(summary, dim=1))
-
-
-class Calibration(nn.Module):
-    """P(w calls c) = P(w calls any contract) × P(w calls c, given that it calls any).
-
-    The second factor rises with the score, so the probabilities keep a wallet's ranking.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.standardise = Standardise(SUMMARY)
-        self.hidden = nn.Linear(SUMMARY, NARROW)
-        self.out = nn.Linear(NARROW, 4)
-        nn.init.zeros_(self.out.weight)
-        nn.init.zeros_(self.out.bias)
-
-    def forward(self, summary: Tensor, log_share: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits of the two factors: [wallets, 1] and [wallets, width]."""
-        returns, bias, slope, bend = self.out(self.hidden(self.standardise(summary)).relu()).split(1, dim=1)
-        return returns, bias + _positive(slope) * log_share + 2 * _positive(bend) * log_share.exp()
+    def read(self, around: Neighbourhood) -> tuple[Tensor, Tensor]:
+        """All that `probabilities` needs of the seed contracts."""
+        return self.embed(around), self.calibration.contracts(self.describe(around))
 
     @torch.no_grad()
-    def probabilities(self, ranking: Ranking) -> tuple[Tensor, Tensor]:
-        returns, calls = self(ranking.summary, ranking.log_share)
-        return returns.sigmoid(), calls.sigmoid()
+    def probabilities(self, batch: Batch, vectors: Tensor, factors: Tensor) -> Tensor:
+        """[wallets, width], and 0 for padding."""
+        logits = self.calibration(Ranking.of(batch, self(batch, vectors)), embedding(batch.contract, factors))
+        return logits.clamp_(-60, 15).sigmoid_().mul_(batch.valid)
 
 
-def _positive(values: Tensor) -> Tensor:
-    return values.clamp(-20, 20).exp()
+def plainly(batch: Batch, *tensors: Tensor) -> Tensor:
+    """What `ranker_cpu.score_pairs` gives for these `Terms`, on any device."""
+    terms, evidence = Terms(*tensors), batch.evidence
+    own, taste, gates = _parts(terms.wallets[:, None], dim=2)
+    added, matched, gate = _parts(embedding(batch.contract, terms.contracts), dim=2)
+    links = torch.zeros_like(added).masked_scatter(batch.known[..., None], terms.links)
+    first = (own + added + links + logarithm(evidence) @ terms.evidence).relu()
+    second = (first @ terms.hidden + terms.bias).relu()
+    mixture = (torch.cat([gate, evidence - 1], dim=2) * gates).sum(dim=2)
+    return second @ terms.out + (taste * matched).sum(dim=2) + mixture.log() * ~batch.known
 
 
-def _dot(pairs: Tensor, wallets: Tensor) -> Tensor:
-    """[wallets, width, n] and [wallets, n] to [wallets, width]."""
-    return (wallets[:, None] @ pairs.transpose(1, 2))[:, 0]
+class _Fused(torch.autograd.Function):
+    """`plainly` on the CPU."""
+
+    @staticmethod
+    def forward(context: Any, batch: Batch, *tensors: Tensor) -> Tensor:
+        pairs = Pairs(batch.contract.numpy(), batch.known.numpy(), batch.evidence.numpy())
+        terms = Terms(*(x.detach().contiguous().numpy() for x in tensors))
+        context.arguments = pairs, terms
+        return torch.from_numpy(score_pairs(pairs, terms, *_lanes()))
+
+    @staticmethod
+    def backward(context: Any, of_score: Tensor) -> tuple[Tensor | None, ...]:
+        pairs, terms = context.arguments
+        gradients = Terms(*map(np.zeros_like, terms))
+        add_gradients(pairs, terms, of_score.contiguous().numpy(), gradients, *_lanes())
+        return None, *map(torch.from_numpy, gradients)
+
+
+def _lanes() -> list[Any]:
+    return [zero(width) for width in (WIDTH, NARROW, MATCH, EVIDENCE)]
+
+
+def _parts(vectors: Tensor, dim: int = 1) -> tuple[Tensor, ...]:
+    return vectors.split([WIDTH, MATCH, vectors.shape[dim] - WIDTH - MATCH], dim)

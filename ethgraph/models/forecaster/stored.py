@@ -10,9 +10,8 @@ from safetensors.torch import load_file, save_file
 
 from ethgraph.formats import MODEL_FORMAT, DamagedError, open_manifest, write_manifest
 from ethgraph.models.forecaster.ranker import Ranker
+from ethgraph.models.threads import seeded
 from ethgraph.periods import parse_time
-
-FORMAT = MODEL_FORMAT
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,8 @@ class Forecaster:
             save_file(ranker.state_dict(), folder / f"{name}.safetensors")
         write_manifest(
             folder,
-            FORMAT,
+            MODEL_FORMAT,
+            hashed=True,
             horizon_seconds=self.horizon.total_seconds(),
             inputs=self.final.inputs,
             judged_through=self.judged_through.isoformat(),
@@ -49,14 +49,15 @@ class Forecaster:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        manifest = open_manifest(folder, FORMAT)
+        manifest = open_manifest(folder, MODEL_FORMAT)
 
         def weights(name: str) -> tuple[Ranker, datetime]:
-            ranker = Ranker(**manifest["inputs"])
+            with seeded():
+                ranker = Ranker(**manifest["inputs"])
             try:
                 ranker.load_state_dict(load_file(folder / f"{name}.safetensors"))
             except (SafetensorError, RuntimeError):
                 raise DamagedError(folder, f"{name}.safetensors") from None
-            return ranker.eval(), parse_time(manifest[f"{name}_through"])
+            return ranker, parse_time(manifest[f"{name}_through"])
 
         return cls(timedelta(seconds=manifest["horizon_seconds"]), *weights("judged"), *weights("final"))

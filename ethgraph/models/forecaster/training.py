@@ -1,5 +1,6 @@
 """Training on earlier cuts, judging on the last, and then learning from that one too."""
 
+import copy
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,8 +10,9 @@ from ethgraph.errors import EthgraphError
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.device import training_device
 from ethgraph.models.forecaster.backtest import Backtest
+from ethgraph.models.forecaster.baselines import baselines
 from ethgraph.models.forecaster.cuts import plan_cuts, with_affordable_cuts
-from ethgraph.models.forecaster.evaluation import Recalls, assess
+from ethgraph.models.forecaster.evaluation import Judged, Recalls, assess, audience_figures
 from ethgraph.models.forecaster.examples import require_wallets
 from ethgraph.models.forecaster.fitting import CALIBRATION_CUTS, learn, refresh
 from ethgraph.models.forecaster.ranker import Ranker
@@ -22,29 +24,33 @@ from ethgraph.settings import Settings
 
 @unshared_products()
 def train(
-    snapshot: Snapshot, settings: Settings, folder: Path, promoted: Path | None, classifier: Path | None
+    snapshot: Snapshot,
+    settings: Settings,
+    folder: Path,
+    promoted: Path | None,
+    classifier: Path | None = None,
 ) -> Verdict:
     """Trains a candidate, judges it, and writes it to `folder`.
 
-    `promoted` is the folder of the forecaster in use, and `classifier` that of the classifier whose
-    categories will be published. Each cut's snapshot is written beside `folder`, and removed.
+    `promoted` is the folder of the forecaster in use. Each cut's snapshot is written beside `folder`, and
+    removed.
     """
     settings = settings.model_copy(
         update={"forecast": with_affordable_cuts(settings.forecast, len(snapshot.pairs))}
     )
     options, seed, device = settings.forecast, settings.train.seed, training_device(settings.train)
-    backtest = Backtest(snapshot, settings, classifier, folder.parent)
+    backtest = Backtest(snapshot, settings, folder.parent)
     cuts = plan_cuts(snapshot, options.horizon, options.cuts)
-    judged, recalls = backtest.judged(cuts.judged)
     samples = backtest.samples(cuts.training)
     require_wallets(samples[-CALIBRATION_CUTS:], "to learn from")
 
     ranker = final = learn(samples, options, seed, device)
+    judged, recalls, audiences = _at_judged_cut(backtest, cuts.judged, ranker)
     recalls[MODEL], figures = assess(ranker, judged)
     rival, remark = _rival(promoted, backtest.horizon, cuts.judged)
     if rival:
         recalls["promoted"], _ = assess(rival.to(device), judged)
-    verdict = _verdict(recalls, figures, remark)
+    verdict = _verdict(recalls, figures, audiences, remark)
 
     judged_through = samples[-1].cut + backtest.horizon
     if verdict.passed:
@@ -53,6 +59,18 @@ def train(
     final_through = samples[-1].cut + backtest.horizon
     Forecaster(backtest.horizon, ranker.cpu(), judged_through, final.cpu(), final_through).save(folder)
     return verdict
+
+
+def _at_judged_cut(
+    backtest: Backtest, cut: datetime, ranker: Ranker
+) -> tuple[Judged, dict[str, Recalls], list[Metric]]:
+    """The wallets to judge on, the baselines' recalls on them, and the audiences' figures."""
+    with backtest.at(cut) as seen:
+        sample = backtest.draw(*seen, idle=True)
+        require_wallets([sample], "to be judged on")
+        judged, busy_contracts = Judged.of(sample), backtest.settings.forecast.busy_contracts
+        audiences = audience_figures(copy.deepcopy(ranker).cpu(), *seen, busy_contracts)
+        return judged, baselines(*seen, judged), audiences
 
 
 def _rival(promoted: Path | None, horizon: timedelta, cut: datetime) -> tuple[Ranker | None, str]:
@@ -70,8 +88,10 @@ def _rival(promoted: Path | None, horizon: timedelta, cut: datetime) -> tuple[Ra
     return None, "; the promoted model was left out, as it learnt from the judged horizon"
 
 
-def _verdict(recalls: dict[str, Recalls], figures: dict[str, float], remark: str) -> Verdict:
-    metrics = [Metric("held-out", MODEL, name, value) for name, value in figures.items()]
+def _verdict(
+    recalls: dict[str, Recalls], figures: dict[str, float], audiences: list[Metric], remark: str
+) -> Verdict:
+    metrics = [Metric("held-out", MODEL, name, value) for name, value in figures.items()] + audiences
     outcomes = []
     for name, ours in recalls[MODEL].items():
         metrics.append(Metric("held-out", MODEL, f"wallets_{name}", len(ours)))

@@ -17,7 +17,7 @@ def towns(calls, tmp_path_factory):
 @pytest.fixture(scope="session")
 def trained(towns, tmp_path_factory):
     folder = tmp_path_factory.mktemp("forecaster")
-    return folder, forecaster.train(towns, settings(), folder, None, None)
+    return folder, forecaster.train(towns, settings(), folder, None)
 
 
 @pytest.fixture(scope="session")

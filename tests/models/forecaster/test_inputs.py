@@ -7,23 +7,24 @@ from hypothesis import strategies as st
 
 from ethgraph.models.forecaster import history as histories
 from ethgraph.models.forecaster.candidates import Retriever
+from ethgraph.models.forecaster.co_use import AFTERWARDS, EVER, KEPT, LENT, MOST_USERS, ON_RETURN, RECENTLY
 from ethgraph.models.forecaster.cuts import plan_cuts
 from ethgraph.models.forecaster.history import LONG_AGO, History
-from ethgraph.models.forecaster.traits import AFTERWARDS, EVER, KEPT, LENT, ON_RETURN, RECENTLY, keep_best
+from ethgraph.models.forecaster.selection import keep_best
 from ethgraph.models.gate import SkippedError
 from tests.models.forecaster.world import HOUR, Call, at, names_of, snapshot_from
 
 
 def history_of(snapshot, active_hours=24):
-    return History(snapshot, 2 * HOUR, timedelta(hours=active_hours))
+    return History(snapshot, 2 * HOUR, timedelta(hours=active_hours), np.ones(len(snapshot.nodes)))
 
 
 def retriever_of(history, width=20):
     return Retriever(history, np.zeros(len(history.contracts), bool), width)
 
 
-def cuts_of(hours, folder, horizon=2, most=8):
-    cuts = plan_cuts(snapshot_from([Call(0, "w", "c")], folder, hours), horizon, most)
+def cuts_of(hours, folder, horizon=2, most=8, thin=()):
+    cuts = plan_cuts(snapshot_from([Call(0, "w", "c")], folder, hours, thin=thin), horizon, most)
     return [[(cut - at(0)) // HOUR for cut in group] for group in (cuts.training, cuts.later, [cuts.judged])]
 
 
@@ -35,6 +36,11 @@ def test_a_cut_whose_horizon_spans_a_missing_period_is_dropped(tmp_path):
     assert cuts_of([0, 1, 2, 3, 5, 6, 7, 8, 9, 11, 12], tmp_path) == [[1, 2, 6], [7], [8]]
 
 
+def test_a_thin_period_is_no_cut_and_in_no_horizon(tmp_path):
+    assert cuts_of(range(13), tmp_path / "among", thin=[4, 10]) == [[1, 2, 6], [7], [8]]
+    assert cuts_of(range(11), tmp_path / "last", thin=[8, 9, 10]) == [[1, 2, 3, 4], [5], [6]]
+
+
 def test_a_long_horizon_takes_the_newest_cuts_half_a_horizon_apart(tmp_path):
     assert cuts_of(range(35), tmp_path, horizon=7, most=3) == [[15, 18, 21], [25], [28]]
 
@@ -44,7 +50,7 @@ def test_a_long_horizon_takes_the_newest_cuts_half_a_horizon_apart(tmp_path):
     [
         (range(1), "take 5 hours in a row, and 1 are loaded;"),
         (range(4), "take 5 hours in a row, and 4 are loaded;"),
-        ([0, 1, 3, 4, 6, 7, 8], "7 are loaded, with 2 missing among them"),
+        ([0, 1, 3, 4, 6, 7, 8], "7 are loaded, with 2 missing or thin among them"),
     ],
 )
 def test_too_few_whole_cuts_is_a_stated_reason_to_skip(hours, why, tmp_path):
@@ -96,11 +102,19 @@ def test_reading_wallets_in_chunks_changes_nothing(towns, monkeypatch):
 def test_co_use_is_the_shrunken_share_of_a_traits_users(tmp_path):
     calls = [Call(0, "w1", "c a"), Call(2, "w1", "c b"), Call(0, "w2", "c b"), Call(2, "w2", "c a")]
     table = retriever_of(history_of(snapshot_from([*calls, Call(2, "w3", "c a")], tmp_path, range(4)))).co_use
-    rates = dict(zip(table.contract[: table.starts[1]], table.rates, strict=False))[1]
+    rates = dict(zip(table.contract[: table.spans[0, 1]], table.rates, strict=False))[1]
     assert rates[RECENTLY] == pytest.approx((1 / 2 + 1 / 4) / (3 + 5))
     assert rates[EVER] == pytest.approx(2 / (3 + 5))
     assert rates[AFTERWARDS] == pytest.approx((1 / 2) / (1 / 4 + 1 / 2 + 1 / 2 + 5))
     assert rates[ON_RETURN] == pytest.approx(0.5**0.25 / (3 + 5))
+
+
+def test_a_sample_of_a_hubs_users_gives_its_rates(tmp_path):
+    users = range(2 * MOST_USERS)
+    calls = [Call(0, f"w{n:05}", "c a") for n in users] + [Call(0, f"w{n:05}", "c b") for n in users[::3]]
+    table = retriever_of(history_of(snapshot_from(calls, tmp_path, range(1)))).co_use
+    rates = dict(zip(table.contract[: table.spans[0, 1]], table.rates, strict=False))[1]
+    assert rates[EVER] == pytest.approx(1 / 3, rel=0.01)
 
 
 def test_a_bot_costs_bounded_room_and_none_of_its_contracts_passes_for_new(tmp_path):
@@ -110,8 +124,8 @@ def test_a_bot_costs_bounded_room_and_none_of_its_contracts_passes_for_new(tmp_p
     retriever = retriever_of(history)
     assert len(retriever.co_use.contract) < KEPT * LENT
     found = retriever(np.array([0]))
-    new = found.contract[(found.link < 0) & (found.contract >= 0)]
-    assert (found.link >= 0).sum() == 10
+    new = found.contract[~found.known & (found.contract >= 0)]
+    assert found.known.sum() == 10
     assert names_of(snapshot, history.contracts[new]).tolist() == ["c fresh"]
 
 
@@ -123,8 +137,8 @@ def test_a_wallets_candidates_do_not_depend_on_the_rest_of_its_batch(towns):
 
 
 @given(st.lists(st.integers(0, 9), max_size=40), st.integers(0, 45))
-def test_keep_best_keeps_the_highest_scores(scores, limit):
-    items, values = np.arange(len(scores), dtype=np.int32), np.array(scores, np.float32)
-    kept = keep_best(items, len(items), values, limit)
-    assert sorted(values[items[:kept]], reverse=True) == sorted(scores, reverse=True)[:limit]
-    assert sorted(items) == list(range(len(scores)))
+def test_keep_best_keeps_the_greatest_keys(values, limit):
+    keys = np.array(values, np.int64)
+    kept = keep_best(keys, len(keys), limit)
+    assert sorted(keys[:kept], reverse=True) == sorted(values, reverse=True)[:limit]
+    assert sorted(keys) == sorted(values)

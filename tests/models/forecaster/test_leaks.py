@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +16,7 @@ from ethgraph.models import forecaster
 from ethgraph.models.forecaster import backtest, examples, fitting, stored, training
 from ethgraph.models.forecaster.backtest import Backtest
 from ethgraph.models.forecaster.stored import Forecaster
+from ethgraph.models.wallet_kinds import wallet_kinds
 from tests.models.forecaster.world import (
     HOUR,
     Call,
@@ -63,11 +63,19 @@ def after(monkeypatch, owner, name, change):
 
 @pytest.fixture(scope="module")
 def futures(calls, towns, tmp_path_factory):
-    """Two chains that part at the cut. In the second, a contract turns out to be a wallet."""
-    other = (
-        [call for call in calls if call.hour < CUT] + town_calls([6, 7], seed=1) + [Call(7, "c3.3", "c3.4")]
+    """Two chains that part at the cut.
+
+    In the second, a contract turns out to be a wallet, a wallet to be a bot, and two contracts siblings.
+    """
+    other = [call for call in calls if call.hour < CUT] + town_calls([6, 7], seed=1)
+    other += [Call(7, "c3.3", "c3.4")]
+    bot = min(
+        {x.sender for x in other if x.hour < CUT}
+        & {x.sender for x in other if x.hour >= CUT and not x.internal and x.sender[0] == "w"}
     )
-    return towns, snapshot_from(other, tmp_path_factory.mktemp("other future"))
+    made = [(name, "w team", None, 7) for name in ("c0.0", "c0.5")]
+    folder = tmp_path_factory.mktemp("other future")
+    return towns, snapshot_from(other, folder, nonces={bot: {6: 50_000, 7: 50_000}}, made=made)
 
 
 def leak_into_graph(monkeypatch, change):
@@ -85,21 +93,6 @@ def leak_into_graph(monkeypatch, change):
 
 def held_out_edges(monkeypatch):
     leak_into_graph(monkeypatch, lambda graph, later: replace(later, totals=graph.totals))
-
-
-def only_their_reverses(monkeypatch):
-    """A wallet's rows of the graph are the reverses of its calls."""
-
-    def mixed(graph, later):
-        ours, theirs = graph.offsets[graph.contracts], later.offsets[graph.contracts]
-        offsets = np.append(
-            graph.offsets[: graph.contracts], later.offsets[graph.contracts :] - theirs + ours
-        )
-        edges = np.append(graph.edges[:ours], later.edges[theirs:])
-        offsets.flags.writeable = edges.flags.writeable = False
-        return replace(graph, offsets=offsets, edges=edges)
-
-    leak_into_graph(monkeypatch, mixed)
 
 
 def totals_that_include_them(monkeypatch):
@@ -120,48 +113,94 @@ def one_period_too_many(monkeypatch):
     monkeypatch.setattr(Snapshot, "before", lambda whole, cut, folder: original(whole, cut + HOUR, folder))
 
 
-def categories_from_later_calls(monkeypatch):
+def leak_into_answers(monkeypatch, name):
     def leaky(result, whole, *_):
         result[0].whole = whole
         return result
 
     after(monkeypatch, Snapshot, "before", leaky)
-    monkeypatch.setattr(backtest, "score", lambda snapshot, *_, **__: by_parity(snapshot, snapshot.whole))
+    monkeypatch.setattr(
+        backtest, "guesses", lambda snapshot, _: by_parity(snapshot, **{name: snapshot.whole})
+    )
 
 
-def by_parity(snapshot, seen):
+def categories_from_later_calls(monkeypatch):
+    leak_into_answers(monkeypatch, "category")
+
+
+def usages_from_later_calls(monkeypatch):
+    leak_into_answers(monkeypatch, "usage")
+
+
+def by_parity(snapshot, **seen):
     """Stands in for a classifier whose answers turn on every call that it has seen."""
-    answered = (len(seen.pairs) >> np.arange(snapshot.contracts) % 12) % 2 == 1
-    nodes = np.arange(snapshot.contracts)
-    return pa.table({"node": nodes, "answered": answered, "predicted_category": ["games"] * len(nodes)})
+    answers = {"node": np.arange(snapshot.contracts)}
+    for name, value in (("category", "games"), ("usage", "gaming")):
+        unsure = (len(seen.get(name, snapshot).pairs) >> answers["node"] % 12) % 2 == 0
+        answers[name] = pa.array([value] * snapshot.contracts, mask=unsure)
+    return pa.table(answers)
+
+
+def leak_into_cut(monkeypatch, change):
+    """`change` takes the cut's snapshot, the whole one, and the node in the first of each of the second's."""
+    after(
+        monkeypatch,
+        Snapshot,
+        "before",
+        lambda result, whole, *_: change(result[0], whole, result[1]) or result,
+    )
+
+
+def later_nonces(monkeypatch):
+    def change(before, whole, node):
+        before.senders = replace(whole.senders, node=node[whole.senders.node])
+
+    leak_into_cut(monkeypatch, change)
+
+
+def later_wallet_kinds(monkeypatch):
+    def change(before, whole, node):
+        kinds = wallet_kinds(whole)
+        before.wallet_labels = kinds.set_column(0, "node", pa.array(node[kinds["node"].to_numpy()]))
+
+    leak_into_cut(monkeypatch, change)
+
+
+def later_creations(monkeypatch):
+    def change(before, whole, node):
+        before.creations = whole.creations.set_column(
+            0, "node", pa.array(node[whole.creations["node"].to_numpy()])
+        )
+
+    leak_into_cut(monkeypatch, change)
 
 
 @with_leaks(
     held_out_edges,
-    only_their_reverses,
     totals_that_include_them,
     later_account_types,
     one_period_too_many,
     categories_from_later_calls,
+    usages_from_later_calls,
+    later_nonces,
+    later_wallet_kinds,
 )
 def test_changing_the_future_changes_no_score_at_a_cut(leak, futures, model, monkeypatch):
-    monkeypatch.setattr(backtest, "score", lambda snapshot, *_, **__: by_parity(snapshot, snapshot))
+    monkeypatch.setattr(backtest, "guesses", lambda snapshot, _: by_parity(snapshot))
     ranker = Forecaster.load(model).judged
 
     def scores(snapshot):
-        with Backtest(snapshot, settings(), Path("classifier")).at(at(CUT)) as (inputs, _):
+        with Backtest(snapshot, settings()).at(at(CUT)) as (inputs, _):
             wallets, contracts = (
                 np.arange(len(x)) for x in (inputs.history.wallets, inputs.history.contracts)
             )
-            return ranker.rank(
-                inputs.batch(wallets), *ranker.embed(inputs.accounts(contracts, wallets))
-            ).score
+            return ranker.probabilities(inputs.batch(wallets), *ranker.read(inputs.neighbourhood(contracts)))
 
     with put_in(leak, monkeypatch):
         require(torch.equal(*map(scores, futures)))
 
 
-@with_leaks(held_out_edges, later_account_types)
+@with_leaks(held_out_edges, later_account_types, later_wallet_kinds, later_creations)
 def test_changing_the_future_changes_no_forecast(leak, futures, model, tmp_path, monkeypatch):
     with put_in(leak, monkeypatch):
         first, second = (
@@ -188,7 +227,7 @@ def wallets_among_the_candidates(monkeypatch):
 @with_leaks(late_calls_taken_for_negatives, wallets_among_the_candidates)
 def test_a_negative_is_a_contract_that_the_wallet_did_not_call(leak, towns, calls, monkeypatch):
     truth, labelled = called(calls, 4, 6), {}
-    with put_in(leak, monkeypatch), Backtest(towns, settings(), None).at(at(4)) as (inputs, later):
+    with put_in(leak, monkeypatch), Backtest(towns, settings()).at(at(4)) as (inputs, later):
         sample = examples.draw_sample(inputs, later, 1000, True, np.random.default_rng(0))
         for example in sample.returned + sample.idle:
             wallets = names_of(inputs.snapshot, inputs.history.wallets[example.batch.wallets])
@@ -208,18 +247,24 @@ def test_a_negative_is_a_contract_that_the_wallet_did_not_call(leak, towns, call
 
 def standardised_on_the_judged_cut(monkeypatch):
     seen = []
-    after(monkeypatch, Backtest, "judged", lambda result, *_: seen.append(result[0].sample) or result)
+    after(monkeypatch, Backtest, "samples", lambda result, self, cuts: seen.append(self) or result)
     original = fitting._standardise
     monkeypatch.setattr(
-        fitting, "_standardise", lambda ranker, samples: original(ranker, [*samples, *seen[-1:]])
+        fitting,
+        "_standardise",
+        lambda ranker, samples: original(ranker, samples + seen[-1].samples([at(CUT)])),
     )
 
 
 def calibrated_on_the_judged_cut(monkeypatch):
     seen = []
-    after(monkeypatch, Backtest, "judged", lambda result, *_: seen.append(result[0].sample) or result)
+    after(monkeypatch, Backtest, "samples", lambda result, self, cuts: seen.append(self) or result)
     original = fitting._calibrate
-    monkeypatch.setattr(fitting, "_calibrate", lambda ranker, _, steps: original(ranker, seen[-1:], steps))
+    monkeypatch.setattr(
+        fitting,
+        "_calibrate",
+        lambda ranker, _, *rest, **named: original(ranker, seen[-1].samples([at(CUT)]), *rest, **named),
+    )
 
 
 def a_horizon_that_passes_the_cut(monkeypatch):
@@ -235,7 +280,7 @@ def a_horizon_that_passes_the_cut(monkeypatch):
 def test_nothing_that_is_judged_was_fitted_on_the_judged_horizon(leak, futures, tmp_path, monkeypatch):
     with put_in(leak, monkeypatch):
         for n, snapshot in enumerate(futures):
-            forecaster.train(snapshot, settings(steps=3), tmp_path / str(n), None, None)
+            forecaster.train(snapshot, settings(steps=3), tmp_path / str(n), None)
         require(len({(tmp_path / name / "judged.safetensors").read_bytes() for name in "01"}) == 1)
 
 
@@ -249,11 +294,11 @@ def transforms_left_unsaved(monkeypatch):
 
 @with_leaks(transforms_left_unsaved)
 def test_a_saved_model_scores_as_it_did_in_memory(leak, towns, tmp_path, monkeypatch):
-    samples = Backtest(towns, settings(), None).samples([at(4)])
+    samples = Backtest(towns, settings()).samples([at(4)])
     ranker = fitting.learn(samples, settings(steps=5).forecast, 0, torch.device("cpu"))
 
     def probabilities(ranker):
-        return torch.mul(*ranker.calibration.probabilities(fitting.rank(ranker, samples[0].returned[0])))
+        return next(fitting.forecast_sample(ranker, samples[0]))[1]
 
     with put_in(leak, monkeypatch):
         Forecaster(2 * HOUR, ranker, at(6), ranker, at(6)).save(tmp_path)
@@ -262,7 +307,7 @@ def test_a_saved_model_scores_as_it_did_in_memory(leak, towns, tmp_path, monkeyp
 
 def the_answer_among_the_evidence(monkeypatch):
     def leaky(example, *_):
-        example.batch.evidence[example.called] = 8
+        example.batch.evidence[example.called] = 200
         return example
 
     after(monkeypatch, examples, "_example", leaky)
@@ -275,5 +320,5 @@ def test_with_shuffled_truth_recall_is_no_better_than_popularity(leak, towns, tm
 
     after(monkeypatch, backtest, "calls_after", shuffled)
     with put_in(leak, monkeypatch):
-        verdict = forecaster.train(towns, settings(), tmp_path, None, None)
+        verdict = forecaster.train(towns, settings(), tmp_path, None)
         require(figures(verdict)["recall_all"] < figures(verdict, "popularity")["recall_all"] + 0.08)

@@ -4,9 +4,17 @@ import pyarrow.parquet as pq
 import pytest
 
 from ethgraph.models import forecaster
-from ethgraph.models.forecaster import audiences, lists
-from ethgraph.taxonomy import CATEGORIES
-from tests.models.forecaster.world import HOUR, Call, called, forecasts, names_of, settings, snapshot_from
+from ethgraph.models.forecaster import audiences, scoring
+from tests.models.forecaster.world import (
+    HOUR,
+    Call,
+    answers_of,
+    called,
+    forecasts,
+    settings,
+    snapshot_from,
+    written,
+)
 
 
 def pairs(table, column="contract"):
@@ -45,14 +53,13 @@ def test_a_high_risk_contract_is_named_only_to_its_own_callers(towns, model, tab
     table, audience = tables
     assert set() < pairs(table[table["contract"] == "c scam"]) <= called(calls, 0, 8)
     assert "scam" not in set(audience["dapp"])
-    table, audience = forecasts(towns, model, tmp_path, category=np.full(towns.contracts, -1, np.int8))
+    table, audience = forecasts(towns, model, tmp_path, answers=answers_of(towns, [], None))
     assert "c scam" in set(table.loc[table["list"] == "new", "contract"])
     assert "scam" in set(audience["dapp"])
 
 
 def test_a_contract_that_the_model_calls_high_risk_is_barred_too(towns, model, tmp_path):
-    category = np.where(names_of(towns, slice(towns.contracts)) == "c2.2", CATEGORIES.index("high-risk"), -1)
-    table, audience = forecasts(towns, model, tmp_path, category=category.astype(np.int8))
+    table, audience = forecasts(towns, model, tmp_path, answers=answers_of(towns, ["c2.2"], "high-risk"))
     assert "c2.2" not in set(table.loc[table["list"] == "new", "contract"])
     assert address("c2.2") not in set(audience["dapp"])
 
@@ -95,8 +102,8 @@ def test_only_the_busiest_contracts_without_a_dapp_get_an_audience(towns, model,
 
 
 def test_streaming_in_small_chunks_keeps_the_same_best(towns, model, tables, tmp_path, monkeypatch):
-    monkeypatch.setattr(lists, "CHUNK", 48)
-    monkeypatch.setattr(lists, "BATCH", 20)
+    monkeypatch.setattr(scoring, "CHUNK", 48)
+    monkeypatch.setattr(scoring, "BATCH", 20)
     monkeypatch.setattr(audiences, "SIZE", 5)
     table, audience = forecasts(towns, model, tmp_path)
     assert pq.ParquetFile(tmp_path / "wallet_forecasts.parquet").num_row_groups > 5
@@ -125,5 +132,46 @@ def test_with_no_call_to_a_contract_the_tables_are_empty(rows, model, tmp_path):
 
 
 def test_the_horizon_is_the_models_whatever_the_settings_say_now(towns, model, tmp_path):
-    category = np.full(towns.contracts, -1, np.int8)
-    assert forecaster.forecast(towns, model, settings(horizon=5), category, tmp_path) == 2 * HOUR
+    assert forecaster.forecast(towns, model, settings(horizon=5), towns.labels, tmp_path) == 2 * HOUR
+
+
+def test_a_thin_last_period_changes_no_forecast(model, tables, calls, tmp_path):
+    late = [Call(9000, "w late", "c0.0"), Call(9000, "w0.1", "c 0 late")]
+    snapshot = snapshot_from(calls + late, tmp_path / "s", [*range(8), 9000], thin=[9000])
+    for ours, usual in zip(forecasts(snapshot, model, tmp_path), tables, strict=True):
+        pd.testing.assert_frame_equal(ours, usual)
+
+
+def test_a_base_rate_is_the_mean_probability_of_the_wallets_that_a_list_could_offer_it_to(model, tmp_path):
+    calls = [Call(n / 40, f"w{n}", f"c{shop}") for n in range(30) for shop in {n % 3, n % 5}]
+    table, _ = forecasts(snapshot_from(calls, tmp_path / "s", range(1)), model, tmp_path)
+    rates = written(tmp_path, "base_rates").set_index(["contract", "list"])["base_rate"]
+    # There are only five contracts, so each list names all that it could.
+    means = table.groupby(["contract", "list"])["probability"].mean()
+    assert len(means) == 10
+    assert rates.to_dict() == pytest.approx(means.to_dict(), rel=1e-5)
+
+
+def test_an_audience_leaves_out_exchanges_bots_and_wallets_that_only_move_funds(
+    model, tables, calls, tmp_path
+):
+    first = tables[1].loc[tables[1]["dapp"] == "arcade", "wallet"].tolist()
+    exchange, bot, mover = first[:3]
+    calls = [x._replace(selector=0xA9059CBB, eth=1) if x.sender == mover else x for x in calls]
+    snapshot = snapshot_from(calls, tmp_path / "s", nonces={bot: {0: 50_000}}, kinds={exchange: "exchange"})
+    table, audience = forecasts(snapshot, model, tmp_path)
+    for listed in (audience, written(tmp_path, "co_use_audiences")):
+        assert set(first[:6]) - set(listed["wallet"]) == {exchange, bot, mover}
+    assert {exchange, bot, mover} < set(table["wallet"])
+
+
+def test_the_users_of_a_dapps_unlabelled_sibling_are_not_its_prospects(model, tables, calls, tmp_path):
+    users = {wallet for wallet, contract in called(calls, 0, 8) if contract == "c0.5"}
+    assert users & set(tables[1].loc[tables[1]["dapp"] == "arcade", "wallet"])
+    made = [("c0.0", "w team", None, 0), ("c0.5", "w team", None, 0)]
+    snapshot = snapshot_from(calls, tmp_path / "s", made=made)
+    _, audience = forecasts(snapshot, model, tmp_path)
+    assert not users & set(audience.loc[audience["dapp"] == "arcade", "wallet"])
+    assert {"arcade", address("c0.5")} < set(audience["dapp"])
+    members = written(tmp_path, "dapp_contracts")
+    assert set(members.loc[members["dapp"] == "arcade", "contract"]) == {"c0.0", "c0.1", "c0.5"}

@@ -1,28 +1,33 @@
 import shutil
-from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 from ethgraph.formats import DamagedError
-from ethgraph.models import classifier, forecaster
+from ethgraph.models import forecaster
+from ethgraph.models.forecaster import ranker as rankers
 from ethgraph.models.forecaster import training
-from ethgraph.models.forecaster.backtest import Backtest, categories_of
-from ethgraph.models.forecaster.evaluation import calibration_figures
+from ethgraph.models.forecaster.backtest import Backtest, guesses
+from ethgraph.models.forecaster.baselines import baselines
+from ethgraph.models.forecaster.evaluation import Judged, calibration_figures
 from ethgraph.models.forecaster.examples import draw_sample
 from ethgraph.models.forecaster.stored import Forecaster
 from ethgraph.models.gate import SkippedError
-from ethgraph.taxonomy import CATEGORIES
+from ethgraph.models.wallet_kinds import wallet_kinds
 from tests.models.forecaster.world import (
     HOUR,
     Call,
+    answers_of,
     at,
     called,
     figures,
     forecasts,
+    names_of,
     settings,
     snapshot_from,
+    written,
 )
 from tests.simulated import simulated_home, snapshot_of
 
@@ -64,7 +69,9 @@ def test_the_baselines_have_the_recall_worked_out_by_hand_and_offer_nothing_barr
     crowd += [Call(0, "w scout", "c club"), Call(0, "w scout", "c niche")]
     steps = [(0, "c club"), (1, "c club"), (1, "c niche"), (1, "c9"), (2, "c scam")]
     calls = [*crowd, *(Call(hour, f"w{n}", contract) for n in range(20) for hour, contract in steps)]
-    _, recalls = Backtest(snapshot_from(calls, tmp_path, range(3)), settings(), None).judged(at(1))
+    backtest = Backtest(snapshot_from(calls, tmp_path, range(3)), settings())
+    with backtest.at(at(1)) as seen:
+        recalls = baselines(*seen, Judged.of(backtest.draw(*seen, idle=False)))
     means = {model: {name: x.mean() for name, x in recall.items()} for model, recall in recalls.items()}
     # Popularity lists c0 to c9. Co-use lists the club, its niche, and then c0 to c7 or, for new pairs, c8.
     assert means["popularity"] == pytest.approx({"all": 1 / 4, "new": 1 / 3})
@@ -72,9 +79,7 @@ def test_the_baselines_have_the_recall_worked_out_by_hand_and_offer_nothing_barr
 
 
 def test_a_sample_stands_for_every_active_wallet(towns, calls):
-    samples = [
-        Backtest(towns, settings(seed, wallets_per_cut=100), None).samples([at(6)])[0] for seed in range(8)
-    ]
+    samples = [Backtest(towns, settings(seed, wallets_per_cut=100)).samples([at(6)])[0] for seed in range(8)]
     active = {call.sender for call in calls if call.hour < 6 and not call.internal}
     returned = active & {wallet for wallet, _ in called(calls, 6, 8)}
     assert sum(len(example.weight) for example in samples[0].returned) == 100
@@ -86,7 +91,7 @@ def test_a_sample_stands_for_every_active_wallet(towns, calls):
 
 def test_the_seed_fixes_the_weights(towns, tmp_path):
     for name, seed in (("first", 0), ("again", 0), ("other", 1)):
-        forecaster.train(towns, settings(seed, steps=5), tmp_path / name, None, None)
+        forecaster.train(towns, settings(seed, steps=5), tmp_path / name, None)
     assert weights(tmp_path / "first") == weights(tmp_path / "again") != weights(tmp_path / "other")
 
 
@@ -105,17 +110,17 @@ def test_a_model_that_passed_also_learns_from_the_last_cut(model):
 def test_a_model_that_ranks_badly_is_rejected(towns, tmp_path, monkeypatch):
     def backwards(*arguments, learn=training.learn):
         ranker = learn(*arguments)
-        ranker.register_forward_hook(lambda _, __, output: (-output[0], output[1]))
+        ranker.register_forward_hook(lambda _, __, score: -score)
         return ranker
 
     monkeypatch.setattr(training, "learn", backwards)
-    verdict = forecaster.train(towns, settings(steps=2), tmp_path, None, None)
+    verdict = forecaster.train(towns, settings(steps=2), tmp_path, None)
     assert not verdict.passed
     assert "does not beat popularity" in verdict.reason
 
 
 def test_the_promoted_model_is_compared_as_it_was_before_it_saw_the_judged_horizon(towns, trained, tmp_path):
-    verdict = forecaster.train(towns, settings(), tmp_path, trained[0], None)
+    verdict = forecaster.train(towns, settings(), tmp_path, trained[0])
     assert verdict.passed
     assert figures(verdict, "promoted") == {
         name: figures(trained[1])[name] for name in ("recall_all", "recall_new")
@@ -131,7 +136,7 @@ def test_a_promoted_model_that_cannot_be_compared_is_left_out(why, towns, calls,
         options = settings(steps=2, horizon=1)
     else:
         towns = snapshot_from(calls, tmp_path / "older", range(7))
-    verdict = forecaster.train(towns, options, tmp_path / "candidate", promoted, None)
+    verdict = forecaster.train(towns, options, tmp_path / "candidate", promoted)
     assert verdict.reason.endswith(f"the promoted model was left out, as it {why}")
     assert not figures(verdict, "promoted")
 
@@ -147,51 +152,83 @@ def test_overwritten_weights_are_reported_as_damage(model, tmp_path):
     ("kept", "why"),
     [
         (lambda call: call.hour < 6, "to be judged on: 0 called"),
-        (lambda call: call.hour >= 6, "to be judged on: 0 called"),
-        (lambda call: call.recipient[0] == "w", "to be judged on: 0 called"),
+        (lambda call: call.hour >= 6, "to learn from: 0 called"),
+        (lambda call: call.recipient[0] == "w", "to learn from: 0 called"),
         (lambda call: call.hour >= 5, "to learn from: 0 called"),
     ],
 )
 def test_too_few_returning_wallets_is_a_stated_reason_to_skip(kept, why, calls, tmp_path):
     with pytest.raises(SkippedError, match=why):
-        forecaster.train(
-            snapshot_from(filter(kept, calls), tmp_path / "s"), settings(), tmp_path / "m", None, None
-        )
+        forecaster.train(snapshot_from(filter(kept, calls), tmp_path / "s"), settings(), tmp_path / "m", None)
 
 
 @pytest.mark.parametrize("used", [True, False])
-def test_categories_and_embeddings_move_the_scores_only_when_set(used, towns, tmp_path):
-    forecaster.train(towns, settings(categories=used, embeddings=used, steps=10), tmp_path / "m", None, None)
+def test_roles_and_embeddings_move_the_scores_only_when_set(used, towns, tmp_path):
+    forecaster.train(towns, settings(categories=used, embeddings=used, steps=10), tmp_path / "m", None)
 
-    def probabilities(**category):
-        return forecasts(towns, tmp_path / "m", tmp_path, **category)[0]["probability"]
+    def probabilities(*answer):
+        answers = answers_of(towns, ["c2.2", "c3.3"], *answer)
+        return forecasts(towns, tmp_path / "m", tmp_path, answers=answers)[0]["probability"]
 
-    usual, category = probabilities(), categories_of(towns, settings(), None)
-    assert (
-        usual.equals(probabilities(category=np.where(category < 0, CATEGORIES.index("games"), category)))
-        != used
-    )
+    usual = probabilities(None)
+    assert usual.equals(probabilities("games")) != used
+    assert usual.equals(probabilities(None, "gaming")) != used
+    assert usual.equals(probabilities(None, "a usage of the user's own"))
     stored = Forecaster.load(tmp_path / "m")
-    assert bool(stored.final.encoder and stored.final.wallets.embedding.weight.any()) == used
+    assert bool(stored.final.encoder and stored.final.embedding.weight.any()) == used
 
 
-def test_it_trains_on_the_simulated_chain_with_the_classifiers_answers(tmp_path):
-    home = simulated_home(tmp_path / "home", classifier={"precision": 0.5})
+def test_it_trains_on_the_simulated_chain_with_the_starters_answers(tmp_path):
+    home = simulated_home(tmp_path / "home")
     snapshot = snapshot_of(home, tmp_path / "snapshot")
-    classifier.train(snapshot, home.settings, tmp_path / "classifier", None)
-    by_label, published = (categories_of(snapshot, home.settings, x) for x in (None, tmp_path / "classifier"))
-    assert Counter(np.take(CATEGORIES, by_label[by_label >= 0])) == Counter(
-        snapshot.labels["category"].to_pylist()
-    )
-    assert (published == by_label)[by_label >= 0].all()
-    assert (published[by_label < 0] >= 0).any()
-    assert forecaster.train(snapshot, home.settings, tmp_path / "m", None, tmp_path / "classifier").passed
+    assert len(guesses(snapshot, home.settings).drop_null())
+    assert forecaster.train(snapshot, home.settings, tmp_path / "m", None).passed
 
 
-def test_training_sees_the_neighbourhoods_that_scoring_sees(towns, model):
+def test_training_sees_the_neighbourhoods_and_the_evidence_that_scoring_sees(towns, model):
     ranker = Forecaster.load(model).final
-    with Backtest(towns, settings(), None).at(at(6)) as (inputs, truth):
-        example = draw_sample(inputs, truth, 1000, True, np.random.default_rng(0)).returned[1]
-        scoring = ranker.embed(inputs.accounts(example.contracts, example.batch.wallets))
-    for ours, theirs in zip(ranker.embed(example.accounts()), scoring, strict=True):
-        torch.testing.assert_close(vars(ours), vars(theirs), rtol=1e-6, atol=1e-6)
+    with Backtest(towns, settings()).at(at(6)) as (inputs, truth):
+        example = draw_sample(inputs, truth, 1000, True, np.random.default_rng(0)).returned[0]
+        scoring = ranker.embed(inputs.neighbourhood(example.contracts))
+        evidence = inputs.batch(example.batch.wallets).evidence
+    torch.testing.assert_close(ranker.embed(example.neighbourhood()), scoring, rtol=1e-6, atol=1e-6)
+    torch.testing.assert_close(example.to(ranker.device).batch.evidence, evidence, rtol=0.035, atol=0)
+
+
+def test_the_fused_ranker_gives_the_plain_ones_scores_and_gradients(towns, model, monkeypatch):
+    # An odd width leaves the kernels' last block of rows part empty.
+    sample = Backtest(towns, settings(candidates=37)).samples([at(6)])[0]
+    ranker = Forecaster.load(model).final
+    example = sample.returned[0].to(ranker.device)
+
+    def results():
+        ranker.zero_grad()
+        score = ranker(example.batch, ranker.embed(example.neighbourhood()))
+        (score.log_softmax(dim=1) * example.called).mean().backward()
+        return score, {name: x.grad for name, x in ranker.named_parameters() if x.grad is not None}
+
+    fused = results()
+    monkeypatch.setattr(rankers._Fused, "apply", rankers.plainly)
+    assert all(fused[1][f"{layer}.weight"].any() for layer in ("link", "evidence", "hidden", "embedding"))
+    torch.testing.assert_close(fused, results(), rtol=1e-3, atol=1e-5)
+
+
+def test_the_gate_measures_the_audiences_that_would_have_been_published(towns, calls, tmp_path, monkeypatch):
+    monkeypatch.setattr("ethgraph.models.forecaster.audiences.JUDGED", 5)
+    verdict = forecaster.train(towns, settings(), tmp_path / "m", None)
+    stored = Forecaster.load(tmp_path / "m")
+    replace(stored, final=stored.judged).save(tmp_path / "judged")
+    before = towns.before(at(6), tmp_path / "s")[0]
+    _, audience = forecasts(before, tmp_path / "judged", tmp_path)
+    dapp_of = written(tmp_path, "dapp_contracts").set_index("contract")["dapp"]
+    users = [
+        {(dapp_of[c], w) for w, c in called(calls, *hours) if c in dapp_of} for hours in ((0, 6), (6, 8))
+    ]
+    ordinary = {x.sender for x in calls if x.hour < 6} - set(
+        names_of(before, wallet_kinds(before)["node"].to_numpy())
+    )
+    joined = {(dapp, wallet) for dapp, wallet in users[1] - users[0] if wallet in ordinary}
+    assert figures(verdict)["audience_new_users"] == len(joined)
+    for name, table in (("ethgraph", audience), ("co_use", written(tmp_path, "co_use_audiences"))):
+        first = set(table.loc[table["rank"] <= 5, ["dapp", "wallet"]].itertuples(index=False))
+        assert figures(verdict, name)["audience_recall"] == len(first & joined) / len(joined) > 0.1

@@ -10,19 +10,20 @@ import pyarrow.parquet as pq
 from ethgraph.graph.snapshot import Parts, Snapshot, write
 from ethgraph.graph.tables import NEVER, Nodes, PeriodPairs, PeriodSelectors
 from ethgraph.models import forecaster
-from ethgraph.models.forecaster.backtest import categories_of
 from ethgraph.models.gate import MODEL
 from ethgraph.periods import Period
 from ethgraph.settings import Settings, merge
+from ethgraph.taxonomy import USAGES
 
 START, HOUR, HOURS = datetime(2024, 1, 1, tzinfo=UTC), timedelta(hours=1), 8
 TOWNS, SHOPS, PEOPLE = 8, 10, 50
 LABELS = {
-    "c0.0": ("games", "arcade"),
+    "c0.0": ("games", "arcade", "gaming"),
     "c0.1": ("games", "arcade"),
     "c1.0": ("defi", None),
     "c scam": ("high-risk", "scam"),
 }
+NONCES = {f"w7.{person}": {2: 50_000} for person in range(6)}
 
 
 class Call(NamedTuple):
@@ -33,6 +34,8 @@ class Call(NamedTuple):
     recipient: str
     internal: bool = False
     count: int = 1
+    selector: int = 0
+    eth: float = 0.0
 
 
 def settings(seed=0, **forecast):
@@ -57,10 +60,16 @@ def town_calls(hours=range(HOURS), seed=0):
     return calls
 
 
-def snapshot_from(calls, folder, hours=range(HOURS), labels=LABELS):
+def snapshot_from(
+    calls, folder, hours=range(HOURS), labels=LABELS, thin=(), nonces=None, kinds=None, made=(), proxies=()
+):
+    """`made` has a contract, its deployer and its factory and its hour; `proxies` a contract and its
+    implementation; `nonces` each wallet's, by hour."""
     calls = sorted(call for call in calls if int(call.hour) in hours)
     names = sorted({name for call in calls for name in (call.sender, call.recipient)})
     ids = {name: index for index, name in enumerate(names)}
+    first = {call.sender for call in calls if call.hour < 3}
+    nonces = {name: by_hour for name, by_hour in NONCES.items() if name in first} | (nonces or {})
     accounts = _blank(Nodes, len(names))
     accounts["address"] = np.array([name.encode() for name in names], "S20").view("V20")
     accounts["precompile"] = np.array([name == "c precompile" for name in names], bool)
@@ -80,6 +89,8 @@ def snapshot_from(calls, folder, hours=range(HOURS), labels=LABELS):
             "recipient": [ids[call.recipient] for call in latest],
             "internal": [call.internal for call in latest],
             "count": [call.count for call in latest],
+            "last_selector": [call.selector for call in latest],
+            "eth": [call.eth for call in latest],
             "last_seen": [at(call.hour).timestamp() for call in latest],
         }
         types = PeriodPairs.types()
@@ -87,8 +98,20 @@ def snapshot_from(calls, folder, hours=range(HOURS), labels=LABELS):
             name: np.array(x, types[name]) for name, x in columns.items()
         }
 
+    def senders(hour):
+        known = {ids[name]: by_hour[hour] for name, by_hour in nonces.items() if hour in by_hour}
+        return {"node": np.array(list(known), int), "max_nonce": np.array(list(known.values()), int)}
+
+    def table(rows, **columns):
+        return pa.Table.from_pylist(
+            [dict(zip(columns, row, strict=True)) for row in rows], pa.schema(columns)
+        )
+
+    def packed(name):
+        return name and name.encode().ljust(20, b"\0")
+
     dated = {"node": pa.int32(), "at": pa.uint32()}
-    rows = [{"node": ids[name], "category": x[0], "dapp": x[1]} for name, x in labels.items() if name in ids]
+    rows = [(ids[name], *(*x, None)[:3]) for name, x in labels.items() if name in ids]
     parts = Parts(
         as_of=at(max(hours) + 1),
         periods=[Period(at(hour), HOUR) for hour in hours],
@@ -97,8 +120,28 @@ def snapshot_from(calls, folder, hours=range(HOURS), labels=LABELS):
         ids=np.arange(len(names), dtype=np.int32),
         pairs=map(pairs, hours),
         selectors=(_blank(PeriodSelectors, 0) for _ in hours),
-        labels=pa.Table.from_pylist(rows, pa.schema({"node": "int32", "category": "str", "dapp": "str"})),
-        creations=pa.schema(dated).empty_table(),
+        usages=table(USAGES.items(), usage="str", category="str"),
+        senders=map(senders, hours),
+        thin=[Period(at(hour), HOUR) for hour in thin],
+        labels=table(rows, node="int32", category="str", dapp="str", usage="str").append_column(
+            "name", pa.nulls(len(rows), pa.string())
+        ),
+        dapps=table([(row[0], row[2]) for row in rows if row[2]], node="int32", dapp="str"),
+        wallet_labels=table(
+            [(ids[name], kind) for name, kind in (kinds or {}).items()], node="int32", wallet_kind="str"
+        ),
+        creations=table(
+            [
+                (ids[name], int(at(hour).timestamp()), packed(by), packed(through))
+                for name, by, through, hour in made
+            ],
+            **dated,
+            deployer="binary",
+            factory="binary",
+        ),
+        delegations=table(
+            [(ids[name], 0, ids[code]) for name, code in proxies], **dated, implementation="int32"
+        ),
         code=pa.schema(dated | {"selectors": pa.list_(pa.int64())}).empty_table(),
         signatures=pa.schema({"selector": pa.int64(), "signature": pa.string()}).empty_table(),
     )
@@ -126,18 +169,31 @@ def called(calls, start, end):
     }
 
 
-def forecasts(snapshot, model, out, options=None, category=None):
-    """The two tables, with names for addresses."""
-    options = options or settings()
-    category = categories_of(snapshot, options, None) if category is None else category
-    forecaster.forecast(snapshot, model, options, category, out)
-    tables = [
-        pq.read_table(out / f"{name}.parquet").to_pandas() for name in ("wallet_forecasts", "dapp_audiences")
-    ]
-    for table in tables:
-        for column in {"wallet", "contract"}.intersection(table):
-            table[column] = [address.rstrip(b"\0").decode() for address in table[column]]
-    return tables
+def answers_of(snapshot, names, category, usage=None):
+    nodes = np.flatnonzero(np.isin(names_of(snapshot, slice(snapshot.contracts)), names))
+    return pa.table(
+        {
+            "node": nodes,
+            "category": pa.array([category] * len(nodes), "str"),
+            "usage": pa.array([usage] * len(nodes), "str"),
+        }
+    )
+
+
+def forecasts(snapshot, model, out, options=None, answers=None):
+    """The lists and the audiences."""
+    forecaster.forecast(
+        snapshot, model, options or settings(), snapshot.labels if answers is None else answers, out
+    )
+    return [written(out, name) for name in ("wallet_forecasts", "dapp_audiences")]
+
+
+def written(out, name):
+    """One of a forecast's files, with names for addresses."""
+    table = pq.read_table(out / f"{name}.parquet").to_pandas()
+    for column in {"wallet", "contract"}.intersection(table):
+        table[column] = [address.rstrip(b"\0").decode() for address in table[column]]
+    return table
 
 
 def figures(verdict, model=MODEL):
