@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-import tomli_w
+import tomlkit
 
 from ethgraph.settings import Settings
 from ethgraph.settings.section import Section
@@ -42,4 +42,4 @@ def _inline(value: Any) -> str:
         return "{ " + ", ".join(f"{_inline(key)} = {_inline(item)}" for key, item in value.items()) + " }"
     if isinstance(value, list):
         return "[" + "".join(f"\n    {_inline(item)}," for item in value) + ("\n]" if value else "]")
-    return tomli_w.dumps({"v": value}).removeprefix("v = ").rstrip()
+    return tomlkit.item(value).as_string()

@@ -13,7 +13,7 @@ from ethgraph.pipeline import chain_files
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
-from ethgraph.sources.landing import catalog, cleaners
+from ethgraph.sources.landing import catalog, cleaners, intake
 from ethgraph.state import ledger
 from tests.chain import address
 from tests.sources.landing import exports
@@ -45,6 +45,42 @@ def test_importing_a_file_again_adds_nothing(home, tmp_path):
     again = chain_files.import_files(home, [shutil.copy(path, tmp_path / "renamed.csv")])
     assert (again.added, [item.id for item in again.known]) == ([], ["1"])
     assert (loaded(home, "loaded_at"), landed(home)) == before
+
+
+def test_a_copy_is_skipped_before_it_is_cleaned(home, tmp_path, monkeypatch):
+    cleaned, clean_all = [], intake.clean_all
+    monkeypatch.setattr(intake, "clean_all", lambda *all: cleaned.extend(all[2]) or clean_all(*all))
+    path = saved(home, [transaction(1)])
+    for _ in range(2):
+        chain_files.import_files(home, [path, shutil.copy(path, tmp_path / "copy.csv")], load=False)
+    assert [part.table.path for part in cleaned] == [path]
+
+
+def test_small_files_are_cleaned_together_and_each_keeps_its_own_reading(home, monkeypatch):
+    alone, clean = [], cleaners.clean
+    monkeypatch.setattr(cleaners, "clean", lambda *all: alone.append(all[2].table.path) or clean(*all))
+    files = [[transaction(n, f"payer{k}", value=n) for k in range(n)] for n in range(4)]
+    files[0] = [transaction(0, block_timestamp="19/10/2024 0:00")]
+    paths = [saved(home, rows) for rows in files]
+    added = chain_files.import_files(home, paths, load=False).added
+    assert [(item.reading.senders, item.reading.wei) for item in added] == [(1, 0), (1, 1), (2, 4), (3, 9)]
+    assert alone == paths[:1]
+
+
+def test_a_full_page_of_etherscan_is_named_unless_the_next_comes_with_it(home, tmp_path):
+    def page(first, last):
+        rows = [full(n, slot=n) for n in range(first, last)]
+        return exported(tmp_path, exports.etherscan_api, rows, []) / "txlist.json"
+
+    (note,) = chain_files.import_files(home, [page(0, 1000)], load=False).notes
+    assert "exactly 1,000 rows" in note and f"from block {exports.FIRST_BLOCK + 999:,} on" in note
+    assert chain_files.import_files(home, [page(999, 1999), page(1998, 2000)], load=False).notes == []
+
+
+def test_an_import_says_when_its_period_is_thin(home):
+    rows = [*(transaction(n) for n in range(21)), transaction(99, slot=7200)]
+    chain_files.import_files(home, [saved(home, rows)], load=False)
+    assert chain_files.advice(home, chain_files.load_imported(home))[0].startswith("2024-10-20 is thin")
 
 
 def test_an_import_reloads_only_the_periods_that_it_touches(home):

@@ -104,7 +104,7 @@ _TRANSACTIONS = _of(
     raw_tables.TRANSACTIONS,
     f"from_address|to_address|{_WEI}",
     input=_INPUT,
-    method="method|method_name|function_name",
+    method="methodId|method|method_name|function_name",
     gas="gas_limit",
     transaction_index="tx_index",
     transaction_type="tx_type|type",
@@ -121,6 +121,7 @@ _TRACES = _of(
     input=_INPUT,
     transaction_index="tx_index|transaction_position",
     trace_type="typ|type",
+    gas_used="gas_used_string",
     status="success",
     transaction_status="tx_success",
 )
@@ -168,7 +169,7 @@ _RECEIPTS = Layout(
     },
     unless=f"{_WEI}|input|nonce|{_TRACE_MARKS}",
 )
-_NESTED_TRACES = _TRACES.like(
+_NESTED_TRACES = replace(_TRACES, ignored="result").like(
     "a node's trace_block",
     "action.from|action.to|action.author",
     from_address="action.from",

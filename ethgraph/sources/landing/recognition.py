@@ -137,6 +137,8 @@ def _refuse_lookalikes(path: Path, columns: tuple[str, ...], keys: frozenset[str
         "address" in keys and present("symbol", keys) and present("decimals", keys)
     ):
         raise _labels(path)
+    if present("transfer_index", keys):
+        raise NotChainDataError(f"{path} holds transfers, with no type of call; import traces instead")
     if mark := layouts.transfer_mark(keys):
         raise NotChainDataError(f"{path} holds token transfers (column {mark}), {_USE_LOGS}")
 

@@ -18,7 +18,8 @@ def recut(home: Home) -> None:
         owners, pieces = catalog.of_other_period(state_db, home), catalog.pieces(state_db)
     if not owners:
         return
-    kept, by_kind = [], defaultdict[str, list[Piece]](list)
+    kept: list[Piece] = []
+    by_kind = defaultdict[str, list[Piece]](list)
     for piece in pieces:
         (by_kind[piece.kind] if piece.folder.partition("/")[0] in owners else kept).append(piece)
     surveys: dict[int, Survey] = {}

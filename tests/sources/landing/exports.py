@@ -101,6 +101,11 @@ def query(home, text):
         return db.execute(text).fetchall()
 
 
+def contracts(home):
+    typed = "account_types(TIMESTAMP '2100-01-01') JOIN addresses AS own USING (id)"
+    return {raw for (raw,) in query(home, f"SELECT own.address FROM {typed} WHERE is_contract")}
+
+
 def counted(home):
     """(kind, sender, recipient) to (count, failed, wei), with the names that the addresses spell."""
 
@@ -308,11 +313,159 @@ def aws(folder, transactions, traces):
     for kind, rows in {"transactions": transactions, "traces": traces}.items():
         (folder / kind / "date=2024-10-19").mkdir(parents=True)
         rows = [row | {"value": float(row["value"]), "date": "2024-10-19"} for row in rows]
+        if kind == "traces":  # its status is another trace's, and its NULL is text
+            rows = [
+                row | {"error": None if row["status"] else "Reverted", "status": 1 - row["status"]}
+                for row in rows
+            ]
+            texts = ("to_address", "call_type", "trace_address", "error")
+            rows = [row | {name: str(row[name]) for name in texts} for row in rows]
+        else:
+            rows = [row | {"to_address": str(row["to_address"])} for row in rows]
         path = folder / kind / "date=2024-10-19/part-00000.snappy.parquet"
         write_parquet(path, rows, value=pa.float64(), block_timestamp=pa.timestamp("ns"))
 
 
+def dune(folder, transactions, traces):
+    def cells(row):
+        return {
+            "block_time": f"{row['block_timestamp']:%F %T}.000 UTC",
+            **{name: row[name] for name in ("block_number", "value")},
+            "from": row["from_address"],
+            "to": None if row.get("trace_type") == "create" else row["to_address"],
+        }
+
+    rows = [
+        cells(row)
+        | {"hash": row["hash"], "nonce": row["nonce"], "data": row["input"], "type": "DynamicFee"}
+        | {"success": str(row["receipt_status"] == 1).lower()}
+        for row in transactions
+    ]
+    write_csv(folder / "transactions.csv", rows)
+    rows = [
+        cells(row)
+        | {"tx_hash": row["transaction_hash"], "trace_address": f"[{' '.join(map(str, _path(row)))}]"}
+        | {"type": row["trace_type"], "call_type": row["call_type"], "success": row["status"] == 1}
+        | {"address": row["to_address"] if row["trace_type"] == "create" else None}
+        for row in traces
+    ]
+    (folder / "traces.json").write_text(json.dumps({"execution_id": "01H", "result": {"rows": rows}}))
+
+
+def blockscout(folder, transactions, traces):
+    """Transactions as its CSV, and traces as its API gives them."""
+    rows = [
+        {"TxHash": row["hash"], "BlockNumber": row["block_number"]}
+        | {"UnixTimestamp": f"{row['block_timestamp']:%F %T}.000000Z"}
+        | dict(zip(("FromAddress", "ToAddress", "ContractAddress"), _etherscan_ends(row), strict=True))
+        | {
+            "Type": "OUT",
+            "Value": row["value"],
+            "Fee": 1,
+            "Status": "ok" if row["receipt_status"] else "error",
+        }
+        | {"ErrCode": "" if row["receipt_status"] else "Reverted", "MethodName": "transfer"}
+        for row in transactions
+    ]
+    write_csv(folder / "transactions.csv", rows)
+    items = [
+        {"transaction_hash": row["transaction_hash"], "index": number if row["trace_address"] else 0}
+        | {"block_number": row["block_number"], "timestamp": f"{row['block_timestamp']:%FT%T}.000000Z"}
+        | {
+            name: {"hash": end, "is_contract": True} if end else None
+            for name, end in zip(("from", "to", "created_contract"), _etherscan_ends(row), strict=True)
+        }
+        | {
+            "type": row["call_type"] or row["trace_type"],
+            "value": str(row["value"]),
+            "success": row["status"] == 1,
+        }
+        for number, row in enumerate(traces, start=1)
+    ]
+    (folder / "internal.json").write_text(json.dumps({"items": items, "next_page_params": None}))
+
+
+def goog_blockchain(folder, transactions, traces):
+    def placed(row):
+        return {"transaction_hash": row.get("hash") or row["transaction_hash"]} | {
+            name: row[name] for name in ("block_number", "block_timestamp")
+        }
+
+    def ends(row):
+        return {name: row[name] for name in ("from_address", "to_address")}
+
+    rows = [
+        placed(row) | ends(row) | {"nonce": 1, "value_lossless": str(row["value"])} for row in transactions
+    ]
+    write_lines(folder / "transactions.json", rows)
+    rows = [
+        placed(row) | ends(row) | {"cumulative_gas_used": 1, "status": row["receipt_status"]}
+        for row in transactions
+    ]
+    write_lines(folder / "receipts.json", rows)
+    rows = [
+        placed(row)
+        | {
+            "trace_type": row["trace_type"],
+            "trace_address": _path(row),
+            "error": None if row["status"] else "No",
+        }
+        | {"action": ends(row) | {"call_type": row["call_type"], "value_lossless": str(row["value"])}}
+        for row in traces
+    ]
+    pq.write_table(pa.Table.from_pylist(rows), folder / "traces.parquet")
+
+
+def node(folder, transactions, traces):
+    """The replies to eth_getBlockByNumber, eth_getBlockReceipts and trace_block."""
+
+    def placed(row):
+        return {"blockHash": hash_of(row["block_number"]), "blockNumber": hex(row["block_number"])}
+
+    def ends(row):
+        return {"from": row["from_address"], "to": row["to_address"]}
+
+    def reply(result):
+        return {"jsonrpc": "2.0", "id": 1, "result": result}
+
+    blocks = [
+        {
+            "number": hex(block["number"]),
+            "timestamp": hex(int(block["timestamp"].timestamp())),
+            "nonce": "0x0",
+        }
+        | {
+            "transactions": [
+                placed(row) | ends(row) | {"hash": row["hash"], "nonce": "0x1", "value": hex(row["value"])}
+                for row in transactions
+                if row["block_number"] == block["number"]
+            ]
+        }
+        for block in _blocks(transactions)
+    ]
+    write_lines(folder / "blocks.jsonl", map(reply, blocks))
+    receipts = [
+        placed(row)
+        | ends(row)
+        | {"transactionHash": row["hash"], "status": hex(row["receipt_status"]), "logs": []}
+        for row in transactions
+    ]
+    write_lines(folder / "receipts.json", [reply(receipts)])
+    calls = [
+        placed(row)
+        | {"transactionHash": row["transaction_hash"], "type": row["trace_type"], "traceAddress": _path(row)}
+        | {"action": ends(row) | {"callType": row["call_type"], "value": hex(row["value"])}}
+        | {"result": {"gasUsed": "0x0"}}
+        for row in traces
+    ]
+    write_lines(folder / "traces.json", [reply(calls)])
+
+
 EXACT_TOOLS = [
+    dune,
+    blockscout,
+    goog_blockchain,
+    node,
     bigquery_csv,
     bigquery_json_shards,
     bigquery_parquet,

@@ -11,7 +11,18 @@ from ethgraph import database
 from ethgraph.errors import EthgraphError
 from ethgraph.pipeline import chain_files
 from tests.chain import address
-from tests.sources.landing.exports import BIG, ETH, hash_of, saved, trace, transaction, without, write_parquet
+from tests.sources.landing.exports import (
+    BIG,
+    ETH,
+    block,
+    hash_of,
+    saved,
+    trace,
+    transaction,
+    without,
+    write_lines,
+    write_parquet,
+)
 
 TIME = datetime(2024, 10, 19, 13, 5, 7)
 
@@ -202,6 +213,13 @@ def second(**cells):
         (without(second(), "block_timestamp", "block_number"), "has no column block_timestamp"),
         (without([trace(1, "0")], "trace_type", "trace_address"), "has no column hash"),
         (second(token_address=address("coin")), "holds token transfers (column token_address)"),
+        (second(did_fail="no"), "column did_fail: it looks like a status, and would be left unread"),
+        (second(call_data_hex="0x"), "column call_data_hex: it looks like call data"),
+        ([block(0) | {"transactions": "[{'hash': 1}]"}], "column transactions: it holds nested transactions"),
+        (
+            without([transaction(n, value=n, tx_hash=hash_of(n)) for n in (1, 2, 3)], "hash"),
+            "column value: every amount is under a million, so they are not wei",
+        ),
         ([{"name": "Ada", "age": 36}], "has unknown columns (name, age)"),
         ([{"address": address("shop"), "category": "defi"}], "give it to `ethgraph labels import`"),
     ],
@@ -219,5 +237,35 @@ def test_a_bad_row_in_parquet_is_named(home, tmp_path):
         chain_files.import_files(home, [path])
 
 
-def test_a_failed_call_may_ask_for_more_ether_than_there_is(home):
-    assert reading(home, [trace(1, "0", value=10**35, error="Insufficient balance")]).rows == 1
+def test_a_failed_call_may_ask_for_more_ether_than_there_is(home, tmp_path):
+    most = 2**256 - 1
+
+    def calls(value):
+        return [
+            trace(1, "0", value=value, error="Insufficient balance"),
+            trace(1, "1", value=type(value)(), error=None),
+        ]
+
+    files = [
+        saved(
+            home, [trace(1, "0", value=value, status=0) for value in (10**35, most, hex(most), float(most))]
+        ),
+        write_lines(tmp_path / "t.json", calls(most)),
+        write_parquet(tmp_path / "aws.parquet", calls(float(most)), value=pa.float64()),
+        write_parquet(tmp_path / "cryo.parquet", calls(most.to_bytes(32)), value=pa.binary()),
+        write_parquet(tmp_path / "bignumeric.parquet", calls(10**75), value=pa.decimal256(76, 0)),
+    ]
+    assert [item.reading.wei for item in chain_files.import_files(home, files, load=False).added] == [0] * 5
+
+
+def test_a_nested_list_that_cannot_be_read_keeps_its_file_out(home, tmp_path):
+    path = write_lines(tmp_path / "t.json", [block(0) | {"transactions": [{"id": 1, "payer": "alice"}]}])
+    with pytest.raises(EthgraphError, match=r"list transactions has unknown columns \(id, payer"):
+        chain_files.import_files(home, [path])
+
+
+def test_a_nodes_pending_transaction_is_skipped(home, tmp_path):
+    row = {"hash": hash_of(1), "from": address("alice"), "to": None, "value": "0x0", "blockHash": None}
+    rows = [row | {"blockNumber": None}, row | {"hash": hash_of(2), "blockNumber": "0x1"}]
+    intake = chain_files.import_files(home, [write_lines(tmp_path / "t.json", rows)], load=False)
+    assert (intake.added[0].reading.rows, intake.skipped) == (1, [f"1 row of {tmp_path}/t.json: pending"])
