@@ -114,7 +114,7 @@ class Holding:
     @property
     def is_plain(self) -> bool:
         """Whether it has rows, and nothing that must be worked out for this period alone."""
-        return bool(self.pieces) and not (self.links or self.moved or self.of("blocks"))
+        return any(piece.kind != "blocks" for piece in self.pieces) and not (self.links or self.moved)
 
     @property
     def version(self) -> str | None:

@@ -1,6 +1,6 @@
 """Periods' pieces, merged into rows as clean as BigQuery's, and aggregated."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -32,6 +32,7 @@ def extract(home: Home, periods: Sequence[Period], target: Path) -> list[Extract
         _merge(db, holding)
         addresses = aggregate(db, target, home.period_length, home.chain)
         logs = aggregate_logs(db, target, home.period_length, home.chain) if holding.of("logs") else None
+        complete = _completeness(db, home, holdings)
         rounded = _rounded_periods(db, holding, home.period_length)
         return [
             Extract(
@@ -41,7 +42,7 @@ def extract(home: Home, periods: Sequence[Period], target: Path) -> list[Extract
                 "files",
                 own.version or "removed",
                 started,
-                _is_complete(db, home, own, period),
+                complete.get(period),
                 period not in rounded,
                 logs=logs if own.of("logs") else None,
             )
@@ -135,14 +136,18 @@ def _rounded_periods(db: Connection, holding: Holding, length: timedelta) -> set
     }
 
 
-def _is_complete(db: Connection, home: Home, holding: Holding, period: Period) -> bool | None:
-    if not holding.of("blocks"):
-        return None
-    edges = {
-        "start": period.start,
-        "end": period.end,
-        "follows": holding.follows,
-        "precedes": holding.precedes,
-        "slot_seconds": home.chain.clock.slot_seconds,
-    }
-    return database.row(db, "landing/period/complete", **edges)[0]
+def _completeness(
+    db: Connection, home: Home, holdings: Mapping[Period, Holding]
+) -> dict[Period, bool | None]:
+    if not any(own.of("blocks") for own in holdings.values()):
+        return {}
+    starts = {int(period.start.timestamp()): period for period in holdings}
+    found = database.run(
+        db,
+        "landing/period/complete",
+        seconds=int(home.period_length.total_seconds()),
+        slot_seconds=home.chain.clock.slot_seconds,
+        follows=[start for start, period in starts.items() if holdings[period].follows],
+        precedes=[start for start, period in starts.items() if holdings[period].precedes],
+    )
+    return {starts[start]: complete for start, complete in found.fetchall() if start in starts}

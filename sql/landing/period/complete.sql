@@ -1,25 +1,35 @@
--- Whether the period has all its transactions: true or false where its blocks tell, else NULL.
+-- Whether each period has all its transactions: true or false where its blocks tell, else NULL. `$follows`
+-- and `$precedes` list the periods whose neighbours hold the block just before, and just after, their own.
 WITH declared AS (
-    SELECT block_number, max(transaction_count) AS declared, max(block_timestamp) AS time FROM blocks_landed GROUP BY 1
+    SELECT piece AS period, block_number, max(transaction_count) AS declared, max(block_timestamp) AS time
+    FROM blocks_landed
+    GROUP BY 1, 2
 ),
 
-seen AS (SELECT block_number, count(*) AS seen FROM transactions_known GROUP BY 1),
+seen AS (
+    SELECT piece_of(block_timestamp, NULL, $seconds) AS period, block_number, count(*) AS seen
+    FROM transactions_known
+    GROUP BY 1, 2
+),
 
 edges AS (
     SELECT
+        period,
         bool_or(block_number IS NULL) AS unnumbered,
         bool_or(coalesce(seen, 0) < declared) AS short,
         count(declared) = count(*) AS all_declared,
         count(*) = max(block_number) - min(block_number) + 1 AS unbroken,
         -- The time at either end in which a block could be missing.
         greatest(
-            if($follows, -1, epoch(min(time) - $start)),
-            if($precedes, -1, epoch($end - max(time)) - 1)
+            if(period IN $follows::BIGINT[], -1, epoch(min(time)) - period),
+            if(period IN $precedes::BIGINT[], -1, period + $seconds - epoch(max(time)) - 1)
         ) AS open_seconds
-    FROM declared FULL JOIN seen USING (block_number)
+    FROM declared FULL JOIN seen USING (period, block_number)
+    GROUP BY period
 )
 
 SELECT
+    period,
     CASE
         WHEN unnumbered THEN NULL
         WHEN short THEN false

@@ -109,9 +109,8 @@ def test_every_tools_logs_are_the_same_rows_and_count_once(home, tmp_path):
     copies = [
         str(file) for item in intake.added if item.kind == "logs" for file in catalog.copies(home)[item.id]
     ]
-    distinct = (
-        f"SELECT count(*) FROM read_parquet({copies}) GROUP BY COLUMNS('^(topic|data|addr|log_|transaction)')"
-    )
+    cells = "transaction_key, log_index, address, topic0, topic1, topic2, topic3, data"
+    distinct = f"SELECT count(*) FROM read_parquet({copies}) GROUP BY {cells}"
     assert query(home, distinct) == [(10,)] * 3
     assert events(home) == {"coin": (3, 0)}
     assert transfers(home) == [("erc20", 1, 7), ("erc721", 1, None)]

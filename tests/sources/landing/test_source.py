@@ -186,5 +186,5 @@ def whole_hour(*missing):
 )
 def test_completeness_is_stated_only_where_blocks_tell(tmp_path, blocks, complete):
     home = init(Home(tmp_path / "home"), period="hour")
-    imported(home, [transaction(1, slot=5)], *filter(None, [blocks]))
-    assert loaded(home, "complete") == {"2024-10-19T00": complete}
+    imported(home, [transaction(1, slot=5), transaction(2, slot=900)], *filter(None, [blocks]))
+    assert loaded(home, "complete") == {"2024-10-19T00": complete, "2024-10-19T03": None}
