@@ -33,7 +33,9 @@ class Stack:
 
 @dataclass(frozen=True)
 class Neighbour:
-    label: str
+    long: str
+    short: str
+    """Its labels for a wide and a narrow box, of which the style sheet shows one."""
     link: str
     note: str
     weight: float
@@ -69,7 +71,7 @@ def stacks(name: str, series: Sequence[Stack], styles: Mapping[str, str]) -> Mar
                 top += height
                 note = f"{stack.label}, {part}: {height:.1f}% ({value:,.0f})"
                 note += ", partly loaded" * stack.partial
-                marks.append(_bar(at, len(series), top, height, note, style + " partial" * stack.partial))
+                marks.append(_bar(at, len(series), top, height, note, style))
     if not marks:
         return Markup()
     ticks = {share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)}
@@ -82,7 +84,8 @@ def neighbourhood(left: Sequence[Neighbour], right: Sequence[Neighbour]) -> Mark
         '<a class="{each.style}" href="{each.link}"><title>{each.note}</title>'
         '<line x1="50%" y1="50%" x2="{x}%" y2="{y:.1%}" stroke-width="{width:.1f}"/>'
         '<circle cx="{x}%" cy="{y:.1%}" r="5"/>'
-        '<text x="{x}%" dx="{dx}" y="{y:.1%}" dy="4" text-anchor="{anchor}">{each.label}</text></a>'
+        '<text x="{x}%" dx="{dx}" y="{y:.1%}" dy="4" text-anchor="{anchor}">'
+        '<tspan class="long">{each.long}</tspan><tspan class="short">{each.short}</tspan></text></a>'
     )
     marks = [
         spoke.format(

@@ -2,9 +2,11 @@
 
 For each contract that it shows, a form has `seen:ADDRESS`, the version of its override when the page was
 drawn, and any number of `answer:ADDRESS`, of which the last that is not empty counts. An answer is
-`usage:NAME`, `category:NAME`, `remove`, or `same` for the one in the form's own field `answer`.
+`usage:NAME`, `category:NAME`, both with a space between, `remove`, or `same` for the one in the form's own
+field `answer`.
 """
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -59,12 +61,15 @@ def save(home: Home, fields: Iterable[tuple[str, str]], who: str) -> Outcome:
 def _decisions(home: Home, form: dict[str, str]) -> dict[str, Decision]:
     @cache
     def answer(text: str) -> Answer | None:
-        level, _, name = text.partition(":")
         if text == "remove":
             return None
-        if level not in ("usage", "category"):
+        found = [
+            answers.parse_answer(home, name, usage=level == "usage")
+            for level, name in re.findall(r"(usage|category):(\S+)", text)
+        ]
+        if not found:
             raise EthgraphError("no usage or category was chosen; go back and choose one")
-        return answers.parse_answer(home, name, usage=level == "usage")
+        return Answer(found[-1].category, found[0].usage)
 
     def seen(address: str) -> int:
         with suppress(KeyError, ValueError):

@@ -82,8 +82,8 @@ def _neighbourhood(facts: Row) -> Markup:
 
     def neighbour(row: Row, address: str, note: str, style: str, weight: float = 0) -> charts.Neighbour:
         name = row["name"] or row["dapp"] or f"{address[:6]}…{address[-4:]}"
-        label = name if len(name) <= 15 else f"{name[:14]}…"
-        return charts.Neighbour(label, f"lookup?q={address}", f"{name}: {note}", weight, style)
+        long, short = (name if len(name) <= room else f"{name[: room - 1]}…" for room in (24, 15))
+        return charts.Neighbour(long, short, f"lookup?q={address}", f"{name}: {note}", weight, style)
 
     sides: dict[str, list[charts.Neighbour]] = {"in": [], "out": []}
     for row in facts["counterparties"]:

@@ -14,14 +14,15 @@ from ethgraph.taxonomy import CATEGORIES
 
 OURS = "ethgraph"
 NAMES = {
-    OURS: "This model",
-    "promoted": "The model that it would replace",
-    "starter": "The starter model",
-    "majority": "Always the commonest answer",
-    "extra_trees": "Simpler models, with no graph",
-    "popularity": "The most popular contracts",
-    "co_use": "Own history, then what like wallets use",
+    OURS: "this model",
+    "promoted": "the model in use before",
+    "starter": "the starter model",
+    "majority": "always giving the commonest answer",
+    "extra_trees": "simpler models with no graph",
+    "popularity": "listing the most popular contracts",
+    "co_use": "a wallet's history and what its peers use",
 }
+_NAMED_SCORE = re.compile(rf"\b({'|'.join(NAMES)}) \(?(-?\d\.\d+)\)?")
 # The order of a table's figures, and their headings. Any other figure follows under its own name.
 HEADINGS = {
     "usage_contracts": "Contracts with a labelled usage",
@@ -48,21 +49,17 @@ HEADINGS = {
     "recall_new": "New contracts in the top ten",
     "audience_recall": "New users in an audience's first 100",
     "audience_new_users": "New users of dapps",
-    **{
-        f"{metric}_{name}": f"{heading}, {name} contracts"
-        for metric, heading in {
-            "wallets": "Wallets judged",
-            "expected_precision": "Mean probability",
-            "precision": "Came true",
-            "calibration_error": "Calibration error",
-            "brier": "Brier score",
-        }.items()
-        for name in ("all", "new")
-    },
+    "wallets_all": "Wallets that called a contract",
+    "wallets_new": "Wallets that called a new one",
+    "expected_precision": "Mean probability",
+    "came_true": "Came true",
+    "calibration_error": "Calibration error",
+    "brier": "Brier score",
 }
 _COUNT = re.compile(
     r"(usage_)?(support|dapps|answered|classes_answered|contracts)|(wallets|pairs)_.*|.*_users"
 )
+_FINE = re.compile(r"(expected_precision|precision|calibration_error|brier)_")
 _LOWER_IS_BETTER = re.compile(r"log_loss|ece|calibration_error|brier")
 
 Figures = dict[str, float]
@@ -93,6 +90,7 @@ class Details:
     usages: Table
     classes: Table
     bands: Table
+    lists: Table
     confusion: dict[str, dict[str, int]]
     """Contracts by label, then by guess."""
     calibration: Markup
@@ -116,7 +114,7 @@ class Models:
 
 def models(db: Connection, version: str | None = None) -> Models:
     """Features the run `version` in its task; otherwise the promoted run, or else the newest."""
-    runs = rows(db, "runs")
+    runs = [run | {"reason": _in_words(run["reason"])} for run in rows(db, "runs")]
     by_task = {task: [run for run in runs if run["task"] == task] for task in TASKS}
     featured = {
         task: max(listed, key=lambda run: (run["model_version"] == version, run["status"] == "promoted"))
@@ -145,6 +143,11 @@ def models(db: Connection, version: str | None = None) -> Models:
     return Models(rows(db, "answer_quality"), tasks, realised, hit_rates)
 
 
+def _in_words(reason: str) -> str:
+    """The gate calls baselines by their names in `model_metrics`."""
+    return _NAMED_SCORE.sub(lambda found: f"{NAMES[found[1]]} ({found[2]})", reason)
+
+
 def _details(run: Row, splits: dict[str, dict[str, Figures]]) -> Details:
     ours = {split: by_model[OURS] for split, by_model in splits.items() if OURS in by_model}
 
@@ -166,13 +169,28 @@ def _details(run: Row, splits: dict[str, dict[str, Figures]]) -> Details:
                 for name in sorted(bands, key=lambda name: [*map(int, re.findall(r"\d+", name))])
             }
         ),
+        lists=_table(_by_list(ours.get("held-out", {}))),
         confusion=_confusion(ours.get("confusion", {})),
         calibration=_calibration(ours.get("calibration", {})),
     )
 
 
+def _by_list(figures: Figures) -> dict[str, Figures]:
+    """The forecaster's calibration, for each of a wallet's two lists."""
+    found: dict[str, Figures] = defaultdict(dict)
+    for name in filter(_FINE.match, figures):
+        metric, _, kind = name.rpartition("_")
+        found[f"{kind} contracts"]["came_true" if metric == "precision" else metric] = figures[name]
+    return found
+
+
 def _rivals(by_model: dict[str, Figures]) -> Table:
-    named = {NAMES.get(model, model): figures for model, figures in by_model.items()}
+    named = {
+        NAMES.get(model, model).capitalize(): {
+            name: x for name, x in figures.items() if not _FINE.match(name)
+        }
+        for model, figures in by_model.items()
+    }
     return _table(named, rivals=True).transposed()
 
 

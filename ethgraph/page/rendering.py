@@ -3,13 +3,14 @@
 import base64
 import hashlib
 import math
+import re
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ethgraph.charts import compact
 from ethgraph.home import Home
@@ -45,6 +46,11 @@ def _link(view: str, **query: Any) -> str:
 
 def _time(time: datetime | None) -> str:
     return "–" if time is None else f"{time:%Y-%m-%d %H:%M}"
+
+
+def _span(start: datetime | None, end: datetime | None) -> str:
+    same_day = start and end and start.date() == end.date()
+    return f"{_time(start)} to {f'{end:%H:%M}' if same_day else _time(end)}"
 
 
 def _age(time: datetime) -> str:
@@ -90,6 +96,11 @@ def _ether(wei: Any) -> str:
     return "unknown" if wei is None else f"{wei / 10**18:,.4f} ETH"
 
 
+def _with_code(text: str) -> Markup:
+    """Messages quote commands in backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -101,7 +112,9 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_ENVIRONMENT.globals.update(style=Markup(_STYLE), policy=POLICY, categories=CATEGORIES, link=_link)
+_ENVIRONMENT.globals.update(
+    style=Markup(_STYLE), policy=POLICY, categories=CATEGORIES, link=_link, span=_span
+)
 _ENVIRONMENT.filters.update(
     time=_time,
     age=_age,
@@ -113,5 +126,6 @@ _ENVIRONMENT.filters.update(
     compact=compact,
     ether=_ether,
     sentence=_sentence,
+    with_code=_with_code,
     gb=gb,
 )

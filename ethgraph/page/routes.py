@@ -18,6 +18,7 @@ from ethgraph.page.chain import Level
 from ethgraph.page.health import health
 from ethgraph.page.listings import PAGE_SIZE, PREVIEW, Filter, Measure
 from ethgraph.page.models import models
+from ethgraph.page.queries import rows
 from ethgraph.page.rendering import POLICY, render
 from ethgraph.page.timeline import Grain
 from ethgraph.publish.reader import open_published
@@ -52,6 +53,7 @@ class Visit:
             publishing=self.request.state.publishing,
             view=self.request.url.path.rpartition("/")[2],
             query=query,
+            older=self.db and rows(self.db, "older_file"),
             saved=int(saved) if re.fullmatch("[0-9]{1,6}", saved) else None,
             **values,
         )

@@ -1,8 +1,13 @@
 """Who may read and write, and what every view keeps to."""
 
+from pathlib import Path
+
 import pytest
 
+from ethgraph.home import Home
 from ethgraph.page.routes import router
+from ethgraph.pipeline.backup import restore
+from ethgraph.publish.reader import open_published
 from tests.page.reading import parsed, section, shown, words
 from tests.page.sample import GAME, MARKUP, ROUTER, VIEWS, publish_tables, set_override, standing
 
@@ -46,6 +51,15 @@ def test_every_view_opens_in_an_empty_home(home, visit, published):
     set_override(home, GAME, "dex", "earlier")
     for path in VIEWS:
         assert words(shown(visit(home), path).find(".//main")), path
+
+
+def test_every_view_opens_on_the_tables_of_the_first_release(tmp_path, visit):
+    home = Home(tmp_path / "released")
+    restore(home, Path(__file__).parents[1] / "homes" / "0.1.0.tar.xz")
+    with open_published(home) as db:
+        (addresses,) = db.sql("SELECT min(wallet), min(contract) FROM wallet_forecasts").fetchall()
+    for path in ("chain", "contracts", "models", "review", *(f"lookup?q={each}" for each in addresses)):
+        assert "An older release published these tables" in words(shown(visit(home), path)), path
 
 
 def test_a_viewer_is_offered_no_change(sample, visit):

@@ -5,7 +5,18 @@ import pytest
 from ethgraph.page import review
 from ethgraph.state import overrides
 from tests.page.reading import lines, parsed, section, shown, subjects, words
-from tests.page.sample import CLONE, GAME, MYSTERY, ROUTER, TOKEN, UNSEEN, WALLET, set_override, standing
+from tests.page.sample import (
+    CLONE,
+    GAME,
+    MYSTERY,
+    ROUTER,
+    TOKEN,
+    UNSEEN,
+    WALLET,
+    publish_tables,
+    set_override,
+    standing,
+)
 
 
 def post(client, answers, seen=0, **more):
@@ -43,6 +54,33 @@ def test_a_word_that_is_both_is_kept_at_the_level_that_was_chosen(sample, visit)
         GAME: "gambling",
         CLONE: None,
     }
+
+
+@pytest.mark.parametrize(
+    ("labels", "button", "expected"),
+    [
+        ("'dex', 'label'", "Keep dex", ("dex", "defi")),
+        ("'dex', 'label'", "Accept bridge (90%)", ("bridge", "other")),
+        ("NULL, 'abstained'", "Accept bridge (90%)", ("bridge", "defi")),
+        ("NULL, 'abstained'", "Keep defi", (None, "defi")),
+    ],
+)
+def test_a_labelled_category_stays_unless_the_labels_usage_is_overruled(
+    home, visit, labels, button, expected
+):
+    publish_tables(
+        home,
+        f"""
+        INSERT INTO about (calls) VALUES (1);
+        INSERT INTO contract_categories
+            (address, usage, usage_origin, category, origin, predicted_usage, usage_probability, users, calls)
+        VALUES ($game, {labels}, 'defi', 'label', 'bridge', 0.9, 1, 1)
+        """,
+    )
+    page = shown(visit(home), "/lookup", q=GAME)
+    post(visit(home), {GAME: page.xpath("//button[.=$words]/@value", words=button)})
+    kept = overrides.current(home)[GAME]
+    assert (kept.usage, kept.category) == expected
 
 
 @pytest.mark.parametrize("mine", ["usage:dex", "remove"])

@@ -47,7 +47,7 @@ def test_each_usage_has_its_share_with_and_without_guesses(look):
         ["non_fungible_tokens", "0%", "0%", "0", "0", "1", "–"],
         ["unanswered", "15.0%", "0%", "750", "100", "2", "–"],
     ]
-    assert "900" in words(section(page, "Users")) and "85%" in words(section(page, "Calls with a usage"))
+    assert "900" in words(section(page, "Users")) and "85.0%" in words(section(page, "Calls with a usage"))
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,8 @@ def test_models_says_in_words_what_can_be_trusted(look):
     assert "You can rely on dex:" in trusted and "Check gaming where" in trusted and "right 82%" in trusted
     assert "lendingToo few dapps" in trusted
     assert "list of ten held 82%, against 80%" in words(section(page, "Forecaster"))
-    assert "Always the commonest answer" in words(section(page, "Classifier"))
+    classifier = words(section(page, "Classifier"))
+    assert "against always giving the commonest answer (0.500)" in classifier and "majority" not in classifier
 
 
 def test_a_run_can_be_chosen(look):

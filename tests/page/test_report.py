@@ -99,7 +99,7 @@ def test_the_promoted_run_is_featured_beside_its_baselines(report):
     classifier = section(report, "Classifier")
     assert lines(classifier) == [["Accuracy", "0.875", "0.500"], ["Log-loss", "0.750", "0.625"]]
     assert [words(cell) for cell in classifier.find(".//table").find_class("best")] == ["0.875", "0.625"]
-    assert words(classifier.find(".//summary")) == "2024-04-07 00:00 rejected It lost to the majority"
+    assert words(classifier.find(".//summary")) == "2024-04-07 00:00 rejected It lost"
 
 
 def test_the_confusion_matrix_has_labels_down_and_guesses_across(report):
@@ -147,7 +147,7 @@ def test_a_long_history_is_drawn_by_month(home):
         home,
         """
         INSERT INTO loads (period_start) SELECT DATE '2022-01-01' + range::INTEGER FROM range(900);
-        INSERT INTO about (calls) VALUES (1);
+        INSERT INTO about (users, calls) VALUES (1, 1);
         INSERT INTO contract_categories (address, category, calls) VALUES ($game, 'games', 1);
         INSERT INTO chain_activity (grain, period_start, users, calls) VALUES ('month', '2022-02-01', 1, 1)
         """,
