@@ -20,7 +20,7 @@ def print_account(found: Row) -> None:
     if "tx_sent" in found:
         for heading, side in (("Sent", "sent"), ("Received", "received")):
             moved = f"{found[f'wei_{side}'] / 10**18:,.4f} ETH"
-            facts[heading] = f"{count(found[f'tx_{side}'], 'transaction')}, {moved}"
+            facts[heading] = f"{count(found[f'tx_{side}'], 'time')}, {moved}"
         facts["Seen"] = f"{found['first_seen']:{TIME}} to {found['last_seen']:{TIME}} UTC"
     for heading, text in facts.items():
         if text:

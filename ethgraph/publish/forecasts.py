@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def publish(
     answers = answers.append_column("node", [np.arange(snapshot.contracts, dtype=np.int32)])
     with home.scratch("forecasts") as folder:
         with working("Forecasting"), database.making_room(db, home):
-            horizon = _bridged(forecaster.forecast)(snapshot, model, home.settings, answers, folder)
+            horizon = forecaster.forecast(snapshot, model, home.settings, answers, folder)
         for view, file in _FILES.items():
             db.register(view, db.read_parquet(database.literal_path(folder / f"{file}.parquet")))
         issue = {
@@ -60,24 +60,3 @@ def judge(home: Home, db: Connection, window: Window) -> None:
         database.run(db, "publish/judge_forecast", version=version, **times)
         database.run(db, "publish/judge_audiences", version=version, active_from=start - active_for, **times)
     database.run(db, "publish/forget_forecasts", through=window.through)
-
-
-def _bridged(forecast: Any) -> Any:
-    """Until the forecaster takes a table of answers."""
-    import duckdb
-
-    from ethgraph.taxonomy import CATEGORIES
-
-    def old(snapshot: Any, model: Any, settings: Any, answers: Any, folder: Any) -> Any:
-        places = [CATEGORIES.index(each) if each else -1 for each in answers["category"].to_pylist()]
-        horizon = forecast(snapshot, model, settings, np.array(places, np.int8), folder)
-        lists, audiences = f"'{folder}/wallet_forecasts.parquet'", f"'{folder}/dapp_audiences.parquet'"
-        for name, query in {
-            "base_rates": f"SELECT DISTINCT contract, list, NULL::FLOAT AS base_rate FROM {lists}",
-            "co_use_audiences": f"FROM {audiences} LIMIT 0",
-            "dapp_contracts": f"SELECT dapp, wallet AS contract FROM {audiences} LIMIT 0",
-        }.items():
-            duckdb.connect().sql(query).write_parquet(f"{folder}/{name}.parquet")
-        return horizon
-
-    return forecast if "answers" in forecast.__annotations__ else old

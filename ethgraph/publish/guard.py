@@ -10,6 +10,7 @@ from ethgraph.errors import EthgraphError
 # database read-only, these are the statements left that write. COPY can also stand in a WITH clause.
 _COPY = r"\bcopy\b.*\bto\b"
 _WRITERS = rf"{_COPY}|\b(attach|export|import|import_database|install|extensions?|secret)\b"
+_QUERY = r"[\s(]*(select|from|with|pivot|unpivot|describe|summarize|show)\b"
 _READING_OPTIONS = r"\(([\s,]|read_only(\s+true)?|type\s+\w+)*\)"
 
 LOCK = "SET allow_persistent_secrets = false; SET lock_configuration = true"
@@ -18,12 +19,12 @@ LOCK = "SET allow_persistent_secrets = false; SET lock_configuration = true"
 def reading_only(statement: duckdb.Statement) -> str:
     """The statement's text, with an attachment made read-only. Refuses one that could write a file."""
     text, words = statement.query, _words(statement.query)
-    if statement.type == duckdb.StatementType.ATTACH:
+    if re.match(r"\s*attach\b", words):
         if "(" not in words:
             return text[: len(words.rstrip().rstrip(";"))] + "\n(READ_ONLY)"
         if re.search(rf"^[^(]*(?=.*read_only){_READING_OPTIONS}[\s;]*$", words, re.S):
             return text
-    elif not re.search(_COPY if statement.type == duckdb.StatementType.SELECT else _WRITERS, words, re.S):
+    elif not re.search(_COPY if re.match(_QUERY, words) else _WRITERS, words, re.S):
         return text
     raise EthgraphError(
         "a query is read-only, and this one could write a file; save with --output, or attach (READ_ONLY)"

@@ -40,8 +40,8 @@ SELECT * REPLACE (
                 if(origin = 'override', 'Set by ', 'Labelled ' || category || ' in ') || feed || '.'
             END,
             CASE
-                WHEN usage_fits THEN reason
                 WHEN usage_answered AND usage IS NULL THEN 'The model''s usage, ' || predicted_usage || ', does not fit that.'
+                WHEN given_usage IS NULL THEN reason
             END
         )
         WHEN is_precompile(address) THEN 'A precompile: it is part of the chain, and is never scored.'

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pyarrow as pa
 
 from ethgraph.models import classifier, wallet_kinds
+from ethgraph.page import report
 from ethgraph.pipeline import labels
 from ethgraph.taxonomy import CATEGORIES, USAGES
 from tests.chain import address
@@ -33,7 +34,7 @@ def import_labels(home, name="labels.csv", column="category", dapp="Acme", **val
 
 
 def name_of(text):
-    return bytes.fromhex(text[2:]).rstrip(b"\0").decode()
+    return bytes.fromhex(text[2:]).rstrip(b"\0").decode("latin-1")
 
 
 @dataclass
@@ -45,9 +46,11 @@ class Script:
     bots: set = field(default_factory=set)
     scorings: int = 0
 
-    def play(self, monkeypatch):
+    def play(self, monkeypatch, *, reporting=True):
         monkeypatch.setattr(classifier, "classify", self.classify)
         monkeypatch.setattr(wallet_kinds, "wallet_kinds", self.wallet_kinds)
+        if not reporting:
+            monkeypatch.setattr(report, "write_report", lambda home, file, target: target.touch())
         return self
 
     def classify(self, snapshot, folder, settings):

@@ -1,13 +1,16 @@
+import shutil
 import subprocess
 import sys
 
 import duckdb
 import pytest
 
+from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
 from tests.chain import call, load_days
+from tests.tables import rows
 
 pytestmark = pytest.mark.usefixtures("script")
 
@@ -53,3 +56,13 @@ def test_a_process_that_holds_the_old_version_sees_the_new_one_on_reconnecting(h
                 (1,),
                 (2,),
             ]
+
+
+def test_an_empty_warehouse_does_not_replace_good_tables(home, tmp_path):
+    load_days(home, {0: [call("amy", "dex")]})
+    publish(home)
+    emptied = init(Home(tmp_path / "emptied"))
+    shutil.copytree(home.published, emptied.published, symlinks=True, dirs_exist_ok=True)
+    with pytest.raises(EthgraphError, match="is empty, and the published tables are not"):
+        publish(emptied)
+    assert rows(emptied, "SELECT count(*) FROM accounts") == [(2,)]

@@ -13,7 +13,8 @@ doubts AS (
     SELECT address, calls, 2, format('Labelled {}, but the model gives {} {:.0f}%.', label, guess, 100 * chance)
     FROM (
         SELECT address, calls, usage AS label, predicted_usage AS guess, usage_probability AS chance, usage_answered AS sure
-        FROM contracts WHERE usage_origin = 'label'
+        -- Stablecoins, staked ether, vaults and pools are tokens too.
+        FROM contracts WHERE usage_origin = 'label' AND predicted_usage <> 'fungible_tokens'
         UNION ALL
         SELECT address, calls, category, predicted_category, probability, answered
         FROM contracts WHERE origin = 'label' AND usage IS NULL

@@ -1,0 +1,169 @@
+"""Forecasts that a test chooses: how they follow overrides, and how they are judged."""
+
+import shutil
+from datetime import timedelta
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from ethgraph.formats import MODEL_FORMAT, write_manifest
+from ethgraph.home import Home
+from ethgraph.models import forecaster
+from ethgraph.periods import now
+from ethgraph.pipeline import labels
+from ethgraph.pipeline.publishing import publish
+from ethgraph.pipeline.setup import init
+from ethgraph.state import registry
+from tests.chain import MONDAY, address, call, load_days, transaction
+from tests.publish.support import Script, import_labels, name_of
+from tests.tables import rows
+
+CROWD = [transaction(f"payer {number}", "payee") for number in range(100)]
+FIRST = [
+    call("amy", "pool"),
+    call("bob", "game"),
+    call("cat", "game"),
+    call("dan", "dex"),
+    call("bot", "game"),
+]
+FILES = {
+    "wallet_forecasts": (
+        ("wallet", "list", "rank", "contract", "probability"),
+        [
+            ("bob", "all", 1, "pool", 0.5),
+            ("bob", "new", 1, "pool", 0.5),
+            ("bob", "new", 2, "dex", 0.0004),
+            ("cat", "all", 1, "game", 0.5),
+        ],
+    ),
+    "base_rates": (
+        ("contract", "list", "base_rate"),
+        [("pool", "all", 0.5), ("pool", "new", 0.125), ("dex", "new", 0.0002), ("game", "all", 0.25)],
+    ),
+    "dapp_audiences": (
+        ("dapp", "rank", "wallet", "probability"),
+        [
+            ("Acme", 1, "amy", 0.5),
+            ("Acme", 2, "bob", 0.25),
+            ("Acme", 3, "cat", 0.125),
+            (address("pool"), 1, "bob", 0.5),
+        ],
+    ),
+    "co_use_audiences": (("dapp", "rank", "wallet"), [("Acme", 1, "bob")]),
+    "dapp_contracts": (("dapp", "contract"), [("Acme", "dex"), (address("pool"), "pool")]),
+}
+REALISED = "SELECT model || ' ' || metric, value FROM model_metrics WHERE split = 'realised:2024-01-02T00:00'"
+
+
+def forecast(snapshot, folder, settings, answers, out):
+    for name, (columns, values) in FILES.items():
+        table = dict(zip(columns, zip(*values, strict=True), strict=True))
+        for column in table.keys() & {"wallet", "contract"}:
+            table[column] = [bytes.fromhex(address(each)[2:]) for each in table[column]]
+        pq.write_table(pa.table(table), out / f"{name}.parquet")
+    return timedelta(days=1)
+
+
+@pytest.fixture(scope="module")
+def script():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(forecaster, "forecast", forecast)
+        yield Script(bots={"bot"}).play(patch, reporting=False)
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, script):
+    home = init(Home(tmp_path_factory.mktemp("forecasts") / "home"))
+    load_days(home, {0: FIRST + CROWD})
+    import_labels(home, dex="exchanges")
+    folder = home.root / "artifacts" / "models" / "scripted"
+    folder.mkdir(parents=True)
+    write_manifest(folder, MODEL_FORMAT)
+    registry.open_job(home, "job", None)
+    registry.conclude(
+        home, "job", [registry.Run("scripted", "forecaster", "job", now(), "promoted", "", now())], [], {}
+    )
+    publish(home)
+    return home
+
+
+@pytest.fixture
+def home(original, tmp_path, script):
+    script.scorings = 0
+    return Home(shutil.copytree(original.root, tmp_path / "home", symlinks=True))
+
+
+def lists(home):
+    found = rows(home, "SELECT list, rank, contract FROM wallet_forecasts WHERE wallet = ?", address("bob"))
+    return [(name, rank, name_of(contract)) for name, rank, contract in found]
+
+
+def audiences(home):
+    return [(dapp, rank, name_of(wallet)) for dapp, rank, wallet, *_ in rows(home, "FROM dapp_audiences")]
+
+
+def test_show_gives_small_probabilities_and_their_lift(original, run):
+    assert rows(original, "SELECT lift FROM wallet_forecasts") == [(1,), (4,), (2,), (2,)]
+    *_, last = run(original, "show", address("bob")).splitlines()
+    assert last.split() == ["2", address("dex"), "0.040%", "2.0x", "exchanges", "Acme"]
+
+
+def test_an_override_takes_a_high_risk_contract_off_the_new_lists_without_scoring(home, script):
+    labels.set_override(home, address("pool"), "cybercrime", "analyst")
+    publish(home)
+    assert lists(home) == [("all", 1, "pool"), ("new", 1, "dex")]
+    assert {dapp for dapp, *_ in audiences(home)} == {"Acme"}
+    assert script.scorings == 0
+
+
+def test_a_contract_that_joins_a_dapp_takes_its_users_out_of_the_audience(home, script):
+    labels.set_override(home, address("pool"), "dex", "analyst", dapp="Acme", name="Acme pool")
+    publish(home)
+    assert audiences(home) == [("Acme", 1, "bob"), ("Acme", 2, "cat")]
+    named = rows(home, "SELECT dapp, name FROM accounts WHERE address = ?", address("pool"))
+    assert (named, script.scorings) == ([("Acme", "Acme pool")], 0)
+
+
+@pytest.mark.parametrize(("name", "value", "dapp"), [("pool", "dex", "Another"), ("amy", "cex", None)])
+def test_a_new_dapp_or_a_wallets_kind_is_scored(home, script, name, value, dapp):
+    labels.set_override(home, address(name), value, "analyst", dapp=dapp)
+    publish(home)
+    assert script.scorings == 1
+
+
+def test_a_damaged_file_is_made_again_rather_than_copied(home, script):
+    file = home.published_file.resolve()
+    file.chmod(0o644)
+    with file.open("r+b") as damaged:
+        damaged.seek(-100, 2)
+        damaged.write(b"damage")
+    publish(home)
+    assert (script.scorings, len(lists(home))) == (1, 3)
+
+
+def test_a_thin_period_counts_but_neither_moves_nor_judges_the_forecasts(home):
+    load_days(home, {1: [call("bob", "pool")]})
+    publish(home)
+    assert rows(home, "SELECT DISTINCT forecast_from FROM wallet_forecasts") == [
+        (MONDAY + timedelta(days=1),)
+    ]
+    assert rows(home, "SELECT calls FROM contract_categories WHERE address = ?", address("pool")) == [(2,)]
+    assert rows(home, "SELECT thin FROM loads") == [(False,), (True,)]
+    assert rows(home, REALISED) == []
+
+
+def test_an_audience_is_judged_on_new_ordinary_users_beside_co_use(home):
+    # Dan used it already, the bot is not ordinary, and Eve had no forecast.
+    load_days(
+        home, {1: [call(name, "dex") for name in ("bob", "cat", "payer 1", "dan", "bot", "eve")] + CROWD}
+    )
+    publish(home)
+    realised = dict(rows(home, REALISED))
+    assert realised["ethgraph audience_new_users"] == 3
+    assert (realised["ethgraph audience_recall"], realised["co_use audience_recall"]) == (2 / 3, 1 / 3)
+    assert (realised["ethgraph wallets_new"], realised["ethgraph hit_rate_new"]) == (2, 0.5)
+
+    load_days(home, {1: [call("bob", "dex")]})
+    publish(home)
+    assert rows(home, REALISED) == []

@@ -1,0 +1,177 @@
+"""`show`, `query` and the Python API."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pytest
+
+import ethgraph
+from ethgraph.errors import EthgraphError
+from ethgraph.home import Home
+from ethgraph.pipeline.backup import restore
+from ethgraph.pipeline.publishing import publish
+from ethgraph.pipeline.setup import init
+from ethgraph.publish import guard
+from tests.chain import address, call, load_days
+from tests.publish.support import Script, import_labels
+from tests.tables import rows
+
+DEX, AMY, NOBODY = map(address, ("dex", "amy", "nobody"))
+
+
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    home = init(Home(tmp_path_factory.mktemp("queries") / "home"), memory_gb=0.5)
+    load_days(home, {0: [call("amy", "dex"), call("amy", "bank")]})
+    import_labels(home, dex="exchanges")
+    with pytest.MonkeyPatch.context() as patch:
+        Script().play(patch, reporting=False)
+        publish(home)
+    return home
+
+
+@pytest.fixture
+def folder(published, monkeypatch):
+    """The working folder, which holds the home and two files of the analyst's."""
+    folder = published.root.parent
+    monkeypatch.chdir(folder)
+    if not (folder / "mine.csv").exists():
+        (folder / "mine.csv").write_text("copy,install\n1,2\n")
+        with duckdb.connect(folder / "mine.duckdb") as db:
+            db.execute("CREATE TABLE mine AS SELECT 1 AS n")
+    return folder
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "ATTACH 'home/warehouse.duckdb' AS w (READ_WRITE); DELETE FROM w.labels",
+        "ATTACH 'home/warehouse.duckdb' AS w (READ_ONLY false); DELETE FROM w.labels",
+        "ATTACH 'home/warehouse.duckdb' AS w (READ_ONLY, \"read_write\"); DELETE FROM w.labels",
+        "ATTACH 'home/warehouse.duckdb' AS w -- (READ_ONLY)\n; DELETE FROM w.labels",
+        "ATTACH 'new.duckdb'",
+        "ATTACH 'new.duckdb' (TYPE duckdb)",
+        "EXPLAIN ANALYZE EXPORT DATABASE 'new'",
+        "COPY loads TO 'mine.csv'",
+        "SELECT 'é'; /* a */ copy\N{NO-BREAK SPACE}(SELECT 1) to 'new.csv'",
+        "WITH saved AS (COPY loads TO 'new.csv') SELECT 1",
+        "EXPLAIN ANALYZE COPY loads TO 'new.csv'",
+        "PREPARE save AS COPY loads TO 'new.csv'; EXECUTE save",
+        "EXPORT DATABASE 'new'",
+        "CREATE PERSISTENT SECRET token (TYPE http, BEARER_TOKEN 'x')",
+        "SET log_query_path = 'new.log'",
+        "PRAGMA profiling_output = 'new.json'",
+        "FROM enable_logging(storage = 'file', storage_path = 'new')",
+        "FROM enable_profiling(format = 'json', save_location = 'new.json')",
+        "SET temp_directory = 'new'",
+        "SET memory_limit = '100GB'",
+        "CREATE TABLE new AS SELECT 1",
+    ],
+)
+def test_a_query_writes_no_file(published, folder, run, query):
+    def files():
+        return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+    before = files()
+    with pytest.raises(EthgraphError, match=r"(?i)read-only|locked"):
+        run(published, "query", f"{query}; SELECT 1")
+    assert files() == before
+
+
+@pytest.mark.parametrize(
+    "statement", ["INSTALL httpfs", "FORCE INSTALL x", "UPDATE EXTENSIONS", "IMPORT DATABASE 'x'"]
+)
+def test_nothing_is_installed_or_run_from_a_file(statement):
+    (parsed,) = duckdb.extract_statements(statement)
+    with pytest.raises(EthgraphError, match="read-only"):
+        guard.reading_only(parsed)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT install - copy FROM 'mine.csv'",
+        "ATTACH 'mine.duckdb' AS own; FROM own.mine",
+        "ATTACH 'mine.duckdb' AS own (READ_ONLY); FROM own.mine;",
+        "CREATE TEMP TABLE t AS SELECT 1 WHERE 'copy to' <> ''; FROM t -- copy to",
+        "SET VARIABLE n = 1; SELECT getvariable('n')",
+        "PIVOT (SELECT source FROM loads) ON source USING count(*)",
+        "SELECT (current_setting('memory_limit') = '476.8 MiB')::INTEGER",
+    ],
+)
+def test_a_query_reads_the_analysts_own_files_within_the_memory_setting(published, folder, run, query):
+    assert run(published, "query", query, "--format", "csv").splitlines()[1:] == ["1"]
+
+
+def test_csv_defuses_a_header_and_every_kind_of_text(published, run):
+    query = """SELECT 1 AS "=1+1", '@a'::ENUM ('@a') AS " -2", '+a'::BLOB AS plain"""
+    text = run(published, "query", query, "--format", "csv")
+    assert list(csv.reader(io.StringIO(text))) == [["'=1+1", "' -2", "plain"], ["1", "'@a", "'+a"]]
+
+
+def test_show_takes_many_addresses_and_standard_input(published, run):
+    assert json.loads(run(published, "show", DEX, "--json"))["category"] == "exchanges"
+    piped = f'\N{BYTE ORDER MARK}address\r\n"{AMY}"\r\n\r\n{NOBODY}, {DEX.upper()}\r\n'
+    found = json.loads(run(published, "show", DEX, "-", "--json", input=piped.encode()))
+    assert [(row["address"], row["account_type"]) for row in found] == [
+        (DEX, "ca"),
+        (AMY, "eoa"),
+        (NOBODY, None),
+        (DEX, "ca"),
+    ]
+    assert f"{NOBODY} is not in the published data" in run(published, "show", AMY, NOBODY)
+    with pytest.raises(EthgraphError, match="'0x12' is not an address"):
+        run(published, "show", "-", input=f"{AMY}\n0x12\n")
+
+
+def test_internal_calls_are_unknown_without_traces(published, run):
+    assert "1 user, 1 call, internal calls unknown (no traces)" in run(published, "show", DEX)
+    assert json.loads(run(published, "show", DEX, "--json"))["internal_calls"] is None
+
+
+def test_the_api_gives_a_row_for_each_address_in_its_order(published):
+    home = ethgraph.open(published.root)
+    with duckdb.connect(published.published_file, read_only=True):
+        found = home.contracts(pa.array([NOBODY, DEX.upper(), AMY, DEX]))
+        assert home.query("SELECT calls FROM about").to_pylist() == [{"calls": 2}]
+    assert found["address"].to_pylist() == [NOBODY, DEX, AMY, DEX]
+    assert found["category"].to_pylist() == [None, "exchanges", None, "exchanges"]
+    assert home.contracts([]).schema == found.schema
+    for mistake in (
+        lambda: home.contracts(["0x12"]),
+        lambda: home.query("FROM nothing"),
+        lambda: ethgraph.open("/"),
+    ):
+        with pytest.raises(EthgraphError):
+            mistake()
+
+
+def test_the_api_imports_neither_torch_nor_airflow(published):
+    code = "import sys; sys.modules.update(torch=None, airflow=None); import ethgraph\n"
+    code += (
+        "home = ethgraph.open(sys.argv[1]); home.contracts(sys.argv[2]); home.query('FROM usage_activity')"
+    )
+    subprocess.run([sys.executable, "-c", code, published.root, DEX], check=True)
+
+
+def test_a_released_home_can_be_read_before_and_after_its_first_publish(tmp_path, run, script):
+    home = Home(tmp_path / "home")
+    restore(home, Path(__file__).parents[1] / "homes" / "0.1.0.tar.xz")
+    ((contract, category),) = rows(
+        home, "SELECT address, category FROM contract_categories WHERE origin = 'override'"
+    )
+    kept = ("FROM contract_probabilities ORDER BY ALL", "FROM wallet_forecasts ORDER BY ALL")
+    before = [rows(home, query) for query in kept]
+    assert f"{category} (override)" in run(home, "show", contract)
+
+    publish(home)
+    assert all(before) and [rows(home, query) for query in kept] == before
+    by_category = "SELECT category, sum(calls) FROM {} GROUP BY ALL HAVING sum(calls) > 0 ORDER BY ALL"
+    grouped = "category_activity WHERE grain = 'month' AND origin = 'all'"
+    assert rows(home, by_category.format(grouped)) == rows(home, by_category.format("contract_categories"))
