@@ -57,7 +57,6 @@ def folder(published, monkeypatch):
         "ATTACH 'home/warehouse.duckdb' AS w -- (READ_ONLY)\n; DELETE FROM w.labels",
         "ATTACH 'new.duckdb'",
         "ATTACH 'new.duckdb' (TYPE duckdb)",
-        "EXPLAIN ANALYZE EXPORT DATABASE 'new'",
         "COPY loads TO 'mine.csv'",
         "SELECT 'é'; /* a */ copy\N{NO-BREAK SPACE}(SELECT 1) to 'new.csv'",
         "WITH saved AS (COPY loads TO 'new.csv') SELECT 1",

@@ -17,4 +17,4 @@ named AS (
 
 SELECT address_text(address), address_text(topic0), signature, emitted, caused
 FROM logged JOIN addresses USING (id) LEFT JOIN named USING (topic0)
-ORDER BY address, emitted + caused DESC, topic0;
+ORDER BY address, greatest(emitted, caused) DESC, topic0;
