@@ -84,7 +84,7 @@ def test_faults_are_retried_waited_for_or_reported_and_ctrl_c_stops_everything(t
     )
     elsewhere = tmp_path / "another-airflow"
     variables = {
-        "PYTHONPATH": str(tmp_path),
+        "PYTHONPATH": os.pathsep.join([str(tmp_path), str(Path(__file__).parents[2])]),
         "CUDA_VISIBLE_DEVICES": "",
         "AIRFLOW_HOME": str(elsewhere),
         "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{elsewhere}",
