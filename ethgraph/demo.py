@@ -36,8 +36,8 @@ STEPS = {
 }
 SAMPLES = {
     "models": "Models",
-    "origins": "Where the contracts' categories come from",
-    "categories": "What some unlabelled contracts are for",
+    "origins": "Where the contracts' usages come from",
+    "usages": "What some unlabelled contracts do",
     "forecasts": "What the busiest wallet calls next",
 }
 
@@ -84,7 +84,7 @@ def print_answers(home: Home) -> None:
             say()
             say(f"{title} (simulated)")
             print_table(answer.columns, answer.fetchall())
-        example = db.execute(sql("demo/categories")).fetchone()
+        example = db.execute(sql("demo/usages")).fetchone()
     command = [str(Path(sys.executable).with_name("ethgraph")), "--home", str(home.root)]
     say()
     say(f"The tables: {home.published_file}")

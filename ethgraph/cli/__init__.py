@@ -27,6 +27,7 @@ COMMANDS = {
     "publish": "models.publish",
     "run": "models.run",
     "show": "lookup.show",
+    "similar": "lookup.similar",
     "query": "lookup.query",
     "status": "status.status",
     "check": "upkeep.check",

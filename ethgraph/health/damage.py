@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import duckdb
 
@@ -107,7 +106,8 @@ def _published(home: Home, *, read_all: bool) -> None:
 def _unreadable(db: Connection) -> str | None:
     """DuckDB compares each block that it reads with its checksum."""
     tables = db.sql("SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()")
-    return _failure(lambda: [_scan(db.table(f'"{name}"')) for (name,) in tables.fetchall()])
+    causes = (_failure(partial(db.table, f'"{name}"')) for (name,) in tables.fetchall())
+    return next(filter(None, causes), None)
 
 
 def _landing(home: Home) -> Iterator[str]:
@@ -115,8 +115,11 @@ def _landing(home: Home) -> Iterator[str]:
     with state.connect(home) as listing:
         imports = catalog.imports(listing)
     with database.connect(home) as db:
+        read = partial(db.read_parquet, union_by_name=True, hive_partitioning=False)
         for item in imports:
-            if item.id in copies and _failure(partial(_scan_parquet, db, copies[item.id])):
+            if item.id in copies and _failure(
+                partial(read, list(map(database.literal_path, copies[item.id])))
+            ):
                 yield _lost_copy(item)
 
 
@@ -127,18 +130,10 @@ def _lost_copy(item: catalog.Import) -> str:
     )
 
 
-def _scan_parquet(db: Connection, files: list[Path]) -> None:
-    paths = list(map(database.literal_path, files))
-    _scan(db.read_parquet(paths, union_by_name=True, hive_partitioning=False))
-
-
-def _scan(rows: duckdb.DuckDBPyRelation) -> None:
-    rows.aggregate("max(hash(*COLUMNS(*)))").fetchall()
-
-
-def _failure(read: Callable[[], object]) -> str | None:
+def _failure(rows: Callable[[], duckdb.DuckDBPyRelation]) -> str | None:
+    """Why some value of these rows cannot be read."""
     try:
-        read()
+        rows().aggregate("max(hash(*COLUMNS(*)))").fetchall()
     except duckdb.Error as error:
         if one_line(error):  # the machine's fault, such as too little memory
             raise

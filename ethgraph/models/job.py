@@ -2,16 +2,18 @@
 
 import logging
 import sys
-import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from ethgraph.errors import EthgraphError, PassingError
-from ethgraph.models.gate import Metric, SkippedError, Verdict
+from ethgraph.models.gate import Metric, SkippedError
 from ethgraph.progress import log, working
 from ethgraph.settings import Settings
 from ethgraph.settings.classifier import ClassifierSettings
@@ -19,6 +21,10 @@ from ethgraph.settings.forecast import ForecastSettings
 from ethgraph.settings.train import TrainSettings
 from ethgraph.state.registry import TASKS, Task
 from ethgraph.storage import Store
+
+# On a larger snapshot the models take turns, since together they would need the memory of both.
+SIDE_BY_SIDE_PAIRS = 20_000_000
+Status = Literal["promoted", "rejected", "skipped"]
 
 
 class Job(BaseModel):
@@ -37,7 +43,7 @@ class Job(BaseModel):
 class Outcome(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
-    status: Literal["promoted", "rejected", "skipped"]
+    status: Status
     reason: str
     metrics: tuple[Metric, ...] = ()
     no_gpu: str | None = None
@@ -63,56 +69,47 @@ def outcome(store: Store, version: str) -> Outcome | None:
 
 
 def run(uri: str, scratch: Path | None = None) -> None:
-    """Trains and judges each model. A retry keeps those that an earlier try finished.
+    """Trains and judges both models, side by side. A retry keeps one that an earlier try finished.
 
     Working files go under `scratch`, else under TMPDIR.
     """
+    from ethgraph.graph.compiled import threads
     from ethgraph.graph.snapshot import Snapshot
     from ethgraph.models import classifier, forecaster
     from ethgraph.models.device import why_no_gpu
+    from ethgraph.models.threads import unshared_products
 
     store, job = open_job(uri)
     settings = Settings(train=job.train, classifier=job.classifier, forecast=job.forecast)
-    with ExitStack() as stack:
-        snapshot = Snapshot(stack.enter_context(store.fetch_folder(f"snapshots/{job.name}")))
-        stored = store.names("models")
-        promoted = {
-            task: stack.enter_context(store.fetch_folder(f"models/{version}"))
-            for task, version in job.promoted.items()
-            if f"models/{version}" in stored
-        }
+    trainers = {"classifier": classifier.train, "forecaster": forecaster.train}
+    no_gpu = why_no_gpu(job.train)
 
-        def train(task: Task, folder: Path) -> Verdict:
-            if task == "classifier":
-                return classifier.train(snapshot, settings, folder, promoted.get(task))
-            return forecaster.train(
-                snapshot, settings, folder, promoted.get(task), promoted.get("classifier")
+    def train(snapshot: Path, task: Task) -> None:
+        log.info("Training the %s", task)
+        version, rival = job.version(task), f"models/{job.promoted.get(task)}"
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="ethgraph-", dir=scratch))) / task
+            folder.mkdir()
+            promoted = (
+                stack.enter_context(store.fetch_folder(rival)) if rival in store.names("models") else None
             )
+            try:
+                with working(f"Training the {task}"):
+                    verdict = trainers[task](Snapshot(snapshot), settings, folder, promoted)
+            except SkippedError as error:
+                result = Outcome(status="skipped", reason=str(error), no_gpu=no_gpu)
+            else:
+                status: Status = "promoted" if verdict.passed else "rejected"
+                result = Outcome(status=status, reason=verdict.reason, metrics=verdict.metrics, no_gpu=no_gpu)
+                if verdict.passed:
+                    store.put_folder(folder, f"models/{version}")
+        store.write_text(f"outcomes/{version}.json", result.model_dump_json())
 
-        for task in TASKS:
-            version = job.version(task)
-            if (result := outcome(store, version)) is None:
-                log.info("Training the %s", task)
-                drafts = tempfile.TemporaryDirectory(prefix="ethgraph-", dir=scratch)
-                folder = Path(stack.enter_context(drafts)) / task
-                folder.mkdir()
-                try:
-                    with working(f"Training the {task}"):
-                        verdict = train(task, folder)
-                except SkippedError as error:
-                    result = Outcome(status="skipped", reason=str(error))
-                else:
-                    result = Outcome(
-                        status="promoted" if verdict.passed else "rejected",
-                        reason=verdict.reason,
-                        metrics=verdict.metrics,
-                    )
-                    if verdict.passed:
-                        store.put_folder(folder, f"models/{version}")
-                result.no_gpu = why_no_gpu(job.train)
-                store.write_text(f"outcomes/{version}.json", result.model_dump_json())
-            if task == "classifier" and result.status == "promoted":
-                promoted[task] = stack.enter_context(store.fetch_folder(f"models/{version}"))
+    with store.fetch_folder(f"snapshots/{job.name}") as snapshot, unshared_products():
+        tasks = [task for task in TASKS if outcome(store, job.version(task)) is None]
+        at_once = min(threads(), len(TASKS)) if len(Snapshot(snapshot).pairs) <= SIDE_BY_SIDE_PAIRS else 1
+        with ThreadPoolExecutor(at_once) as pool:
+            list(pool.map(partial(train, snapshot), tasks))
 
 
 if __name__ == "__main__":

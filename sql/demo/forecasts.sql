@@ -7,7 +7,7 @@ WITH busiest AS (
     LIMIT 1
 )
 
-SELECT forecast.wallet, forecast.list, forecast.contract, known.category, forecast.probability
+SELECT forecast.wallet, forecast.list, forecast.contract, known.usage, forecast.probability, forecast.lift
 FROM wallet_forecasts AS forecast
 JOIN busiest USING (wallet)
 LEFT JOIN contract_categories AS known ON known.address = forecast.contract

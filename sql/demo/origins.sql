@@ -1,4 +1,4 @@
-SELECT origin, count(*) AS contracts
+SELECT usage_origin AS origin, count(*) AS contracts
 FROM contract_categories
-GROUP BY origin
-ORDER BY contracts DESC, origin;
+GROUP BY usage_origin
+ORDER BY contracts DESC, usage_origin;

@@ -27,7 +27,7 @@ def test_they_keep_their_record_are_never_run_and_are_replaced_at_once(tmp_path,
     assert training.due(home)
 
     def train(passes):
-        def stand_in(snapshot, settings, folder, promoted, *_):
+        def stand_in(snapshot, settings, folder, promoted):
             assert promoted is None
             write_manifest(folder, MODEL_FORMAT)
             return Verdict(passes, "as the test says", ())

@@ -108,6 +108,7 @@ def test_a_passed_horizon_gets_the_hit_rate_of_what_was_published(trained, monke
 
     query = "SELECT from_address, to_address FROM account_pairs"
     query += " WHERE kind = 'normal' AND to_type = 'ca' AND last_seen >= ?"
+    query += " AND NOT (is_deployer AND tx_count = 1)"
     called = set(rows(home, query, END))
     active = {wallet for wallet, _ in called} & {wallet for wallet, _ in offered}
     hit = {wallet for wallet, _ in called & offered}

@@ -19,13 +19,14 @@ def test_switching_every_dag_on_in_a_new_home_gives_both_models_and_full_tables(
     command = [sys.executable, "-m", "ethgraph.demo", home.root]
     done = subprocess.run(command, env=os.environ | of_a_real_home, capture_output=True, text=True)
 
+    print(done.stdout)
     assert done.returncode == 0, done.stderr
     assert rows(home, "SELECT count(*) FROM loads") == [(35,)]
     assert rows(home, "SELECT status FROM model_runs") == [("promoted",), ("promoted",)]
-    named = re.findall(r"^(0x\w{40})  ([a-z-]+) +[\d.]+  ", done.stdout, re.MULTILINE)
+    named = re.findall(r"^(0x\w{40})  ([a-z_-]+) +[\d.]+  ", done.stdout, re.MULTILINE)
     assert named
     assert set(named) <= set(
-        rows(home, "SELECT address, category FROM contract_categories WHERE origin = 'model'")
+        rows(home, "SELECT address, usage FROM contract_categories WHERE usage_origin = 'model'")
     )
     assert len(re.findall(r"^0x\w{40}  (all|new) ", done.stdout, re.MULTILINE)) == 6
     assert str(home.published_file) in done.stdout
