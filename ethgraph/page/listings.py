@@ -19,6 +19,8 @@ class Filter:
     category: str | None = None
     dapp: str | None = None
     words: list[str] | None = None
+    prefix: str | None = None
+    """Of the address."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ethgraph import charts
 from ethgraph.database import Connection
 from ethgraph.home import Home
 from ethgraph.page import listings
-from ethgraph.page.listings import PAGE_SIZE, PREVIEW, Audience, Measure
+from ethgraph.page.listings import PAGE_SIZE, PREVIEW, Audience, Filter, Measure
 from ethgraph.page.queries import Page, Row, page_of, rows
 from ethgraph.page.timeline import Timeline
 from ethgraph.publish.lookup import describe
@@ -44,10 +44,12 @@ def address_in(text: str) -> str | None:
 def search(db: Connection, text: str, usages: list[str], measure: Measure, number: int) -> Matches:
     """Every word must match, in any order."""
     words = text.lower().split()
+    digits = re.fullmatch(r"0x([0-9a-f]{3,})|([0-9a-f]{8,})", text.lower())
+    chosen = Filter(prefix=f"0x{digits[1] or digits[2]}") if digits else Filter(words=words)
     return Matches(
         usages=[usage for usage in usages if all(word in usage for word in words)],
         dapps=listings.dapps(db, PREVIEW, words=words),
-        contracts=listings.contracts(db, listings.Filter(words=words), measure, PAGE_SIZE, number),
+        contracts=listings.contracts(db, chosen, measure, PAGE_SIZE, number),
         wallets=page_of(db, "wallets", PREVIEW, words=words),
     )
 

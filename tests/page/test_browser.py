@@ -40,7 +40,9 @@ FAULTS = """() => {
   document.querySelectorAll("details").forEach(each => each.open = true);
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   for (const node of document.body.querySelectorAll("*")) {
-    const style = getComputedStyle(node), box = node.getBoundingClientRect();
+    const style = getComputedStyle(node), contents = new Range();
+    contents.selectNodeContents(node);
+    const box = contents.getBoundingClientRect();
     const text = [...node.childNodes].filter(child => child.nodeType == 3)
       .map(child => child.data).join("").trim();
     if (!text || !box.width) continue;
@@ -101,6 +103,16 @@ def test_every_view_fits_the_window_and_has_contrast_light_and_dark(at, site, sa
             if found := page.evaluate(FAULTS):
                 faults[url, scheme] = found
     assert faults == {}
+
+
+def test_the_check_of_a_view_finds_each_kind_of_fault(open_page):  # noqa: F811
+    page = open_page(viewport={"width": 390, "height": 800})
+    page.set_content(
+        '<body style="background: #fff"><p style="color: #777">grey</p><p style="color: #767676">enough</p>'
+        '<p style="width: 20px">a b c d e f g h i j k l</p><p style="margin-left: 400px">far</p>'
+    )
+    kinds = [fault.partition(":")[0] for fault in page.evaluate(FAULTS)]
+    assert kinds == ["the page scrolls sideways", "faint", "squeezed", "out of the window"]
 
 
 def test_an_analyst_goes_from_the_chart_to_a_contract_and_its_neighbour(at):
