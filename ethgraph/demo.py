@@ -26,7 +26,7 @@ MARKER = "made-by-the-demo.txt"
 PATIENCE_SECONDS = 3600
 SETTINGS = {
     "simulator": {"end": "2025-03-01"},  # a chain that ends gives the same answers on every day
-    "airflow": {"retries": 1, "retry_seconds": 5, "poll_seconds": 5},
+    "airflow": {"retries": 1, "retry_seconds": 5, "poll_seconds": 15},
 }
 STEPS = {
     INGEST: "loading five weeks of the simulated chain",

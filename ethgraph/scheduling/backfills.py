@@ -21,6 +21,8 @@ LONGEST_WAIT = timedelta(hours=6)
 STALLED_AFTER = timedelta(minutes=30)
 # Between two runs of a backfill no task works, but not for longer than this.
 BETWEEN_RUNS = timedelta(minutes=1)
+# Airflow fails a task that is queued again before the executor has reported the end of its last turn.
+SHORTEST_POLL_SECONDS = 15
 WORKING = ["scheduled", "queued", "running"]
 
 
@@ -39,7 +41,8 @@ def wait_for_labels(home: Home, context: Context) -> None:
 def _wait(home: Home, context: Context, dag_id: str) -> None:
     if now() < context["dag_run"].start_date + LONGEST_WAIT and not _person_waits(context):
         log.info("Waiting for %s to finish. A run started by hand does not wait.", dag_id)
-        raise AirflowRescheduleException(now() + timedelta(seconds=home.settings.airflow.poll_seconds))
+        seconds = max(home.settings.airflow.poll_seconds, SHORTEST_POLL_SECONDS)
+        raise AirflowRescheduleException(now() + timedelta(seconds=seconds))
 
 
 def _loading(home: Home, context: Context) -> bool:

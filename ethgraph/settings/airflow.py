@@ -26,4 +26,4 @@ class AirflowSettings(Section):
     parallel_loads: PositiveInt = 3
     """How many periods of a backfill load at once. Keep it below the number of worker slots."""
     poll_seconds: PositiveFloat = 60
-    """How often publishing and training look whether a backfill has ended."""
+    """How often publishing and training look whether a backfill has ended. Less than 15 counts as 15."""
