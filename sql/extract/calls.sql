@@ -43,7 +43,7 @@ normal_calls AS (
         IF(to_address IS NULL AND NOT failed, created, to_address) AS recipient,
         IF(to_address IS NULL, NULL, SUBSTR(input, 1, 10)) AS selector,
         to_address IS NULL AS creates,
-        DIV(UNIX_MILLIS(block_timestamp), 1000 * @period_seconds) AS period_number,
+        DIV(UNIX_MILLIS(block_timestamp), (1000 * @period_seconds)) AS period_number,
         origin,
         COUNT(*) AS tx_count,
         COUNT(IF(failed, 1, NULL)) AS failed_count,
@@ -70,7 +70,7 @@ internal_calls AS (
         IF(creates AND failed, NULL, to_address) AS recipient,
         IF(creates, NULL, SUBSTR(input, 1, 10)) AS selector,
         creates,
-        DIV(UNIX_MILLIS(block_timestamp), 1000 * @period_seconds) AS period_number,
+        DIV(UNIX_MILLIS(block_timestamp), (1000 * @period_seconds)) AS period_number,
         COUNT(*) AS tx_count,
         COUNT(IF(failed, 1, NULL)) AS failed_count,
         SUM(IF(failed OR moves_nothing, 0, value)) AS value_wei,
@@ -85,7 +85,7 @@ internal_calls AS (
 factory_deployers AS (
     SELECT
         made.to_address, made.from_address,
-        DIV(UNIX_MILLIS(made.block_timestamp), 1000 * @period_seconds) AS period_number,
+        DIV(UNIX_MILLIS(made.block_timestamp), (1000 * @period_seconds)) AS period_number,
         MIN(t.from_address) AS deployer
     FROM period_transactions AS t
     JOIN period_traces AS made ON made.transaction_key = t.transaction_key
@@ -126,4 +126,4 @@ SELECT
     NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, MAX(ARRAY_TO_STRING(function_sighashes, ',')),
     NULL, FALSE
 FROM period_contracts
-GROUP BY 1, 3, DIV(UNIX_MILLIS(block_timestamp), 1000 * @period_seconds)
+GROUP BY 1, 3, DIV(UNIX_MILLIS(block_timestamp), (1000 * @period_seconds))

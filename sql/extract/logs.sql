@@ -19,7 +19,7 @@ kept AS (
             WHEN topic3 IS NOT NULL THEN 4 WHEN topic2 IS NOT NULL THEN 3 WHEN topic1 IS NOT NULL THEN 2
             WHEN topic0 IS NOT NULL THEN 1 ELSE 0
         END AS topics,
-        DIV(UNIX_MILLIS(period_logs.block_timestamp), 1000 * @period_seconds) AS period_number
+        DIV(UNIX_MILLIS(period_logs.block_timestamp), (1000 * @period_seconds)) AS period_number
     FROM period_logs
     LEFT JOIN failed ON period_logs.transaction_key = failed.transaction_key
     LEFT JOIN period_transactions AS t ON period_logs.transaction_key = t.transaction_key
