@@ -186,6 +186,13 @@ def test_a_creation_without_a_receipt_gets_the_address_of_its_sender_and_nonce(h
 @pytest.mark.parametrize(
     ("files", "words"),
     [
+        (
+            {
+                "transactions": TABLES["transactions"].drop_columns("receipt_status"),
+                "receipts": pa.table({"transaction_hash": [chain.word(1)], "status": [0], "gas_used": [1]}),
+            },
+            "holds receipts, which are not read in place",
+        ),
         ({"again": TABLES["transactions"]}, "the same transaction twice"),
         ({"traces": pa.concat_tables([TABLES["traces"]] * 2)}, "two traces of a transaction"),
         (

@@ -62,13 +62,12 @@ class BigQuerySource(DailySource):
 
     def poke(self, period: Period) -> bool:
         checks = [job.started_at for job in self._jobs(period, 2 * DAY, "check") if job.key is None]
-        last = attempts.of_periods(self.home).get(period)
+        last, loaded = attempts.of_periods(self.home).get(period), ledger.loads(self.home).get(period)
         # Each pause is as long as the whole wait so far, so a day's wait costs about ten checks.
-        waiting = checks and last and last.outcome == "waiting" and not self.incomplete
+        waiting = checks and last and last.outcome == "waiting" and (loaded or not self.incomplete)
         if waiting and now() < checks[-1] + min(checks[-1] - checks[0], LONGEST_PAUSE):
             return False
         if self._can_hold(period):
-            loaded = ledger.loads(self.home).get(period)
             adding = loaded and self.lacks_logs(loaded)
             self._check(period, ("logs",) if adding else self._parts)  # the load that follows takes these up
         return True

@@ -27,6 +27,7 @@ class Index:
 
 def index(home: Home, location: Location) -> Index:
     entries = _entries(home, location)
+    _refuse_separate_receipts(location, entries)
 
     def period_at(start: str) -> Period:
         return Period(EPOCH + timedelta(seconds=int(start)), home.period_length)
@@ -54,6 +55,17 @@ def index(home: Home, location: Location) -> Index:
     return Index(
         dict(pieces), {period: (bounds[at], bounds[at + 1] - 1) for at, period in enumerate(periods)}
     )
+
+
+def _refuse_separate_receipts(location: Location, entries: dict[File, Entry]) -> None:
+    """Skipping them would count failed transactions as successes."""
+    receipts = [file for file, entry in entries.items() if entry.table == "receipts"]
+    sent = [entry.columns for entry in entries.values() if entry.table == "transactions"]
+    if receipts and not all("receipt_status" in columns for columns in sent):
+        raise EthgraphError(
+            f"{location.name(receipts[0])} holds receipts, which are not read in place; export each "
+            "transaction with its status, or unset source.location and use `ethgraph import`"
+        )
 
 
 def _as_blocks(columns: dict[str, str]) -> dict[str, str]:

@@ -19,6 +19,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.periods import EPOCH, Period, utc
 from ethgraph.sources.landing.fields import FIELDS, define_readers, read
+from ethgraph.sources.landing.layouts import kind_of
 from ethgraph.sources.parquet.location import Entry, File, Location
 from ethgraph.sources.parquet.shapes import Shape, field_of, shape_of
 from ethgraph.sources.raw_tables import RAW_TABLES
@@ -40,8 +41,8 @@ def _look(home: Home, location: Location, file: File) -> Entry:
             if source.read(4) != b"PAR1":
                 return Entry()
     with location.open(file) as parquet:
-        if not (shape := shape_of(parquet.schema_arrow.names)):
-            return Entry()
+        if not (shape := shape_of(names := parquet.schema_arrow.names)):
+            return Entry("receipts" if kind_of(names) == "receipts" else None)
         columns = {field_of(name): column for name, column in shape.columns.items()}
         if shape.table == "blocks" and "block_timestamp" not in columns:
             return Entry()
