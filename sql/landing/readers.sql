@@ -14,7 +14,8 @@ CREATE TEMP MACRO read_hex(x, digits) AS
     END;
 
 CREATE TEMP MACRO read_address(x) AS read_hex(x, '{40}');
-CREATE TEMP MACRO read_hash(x) AS read_hex(x, '{64}');
+-- Traces and logs repeat their hashes, and DuckDB runs regexp_extract only once for each entry of a dictionary.
+CREATE TEMP MACRO read_hash(x) AS if(regexp_extract(x, '^0x[0-9a-f]{64}$') <> '', x, read_hex(x, '{64}'));
 CREATE TEMP MACRO read_selector(x) AS read_hex(x, '{8}');
 CREATE TEMP MACRO read_signature_key(x) AS coalesce(read_selector(x), read_hash(x));
 CREATE TEMP MACRO read_first_word(x) AS read_hex(substr(x, 1, 66), '*');

@@ -15,11 +15,7 @@ SELECT
     count(*) FILTER (from_address IS NOT NULL AND transaction_key IS NULL) AS hashless,
     count(*) FILTER (from_address IS NOT NULL AND trace_address IS NULL) AS top_level,
     count(*) FILTER (trace_address = '?') AS unaddressed,
-    count(*) FILTER (to_address IS NULL AND created IS NULL AND nonce IS NOT NULL) AS unnamed,
-    -- Two rows with one hash only cost a load some needless work.
-    count(*) FILTER (from_address IS NOT NULL AND trace_address IS DISTINCT FROM '?') - count(
-        DISTINCT if(from_address IS NULL OR trace_address = '?', NULL, hash(transaction_key, trace_address))
-    ) + count(log_index) - count(DISTINCT block_number * 1048576 + log_index) AS repeats
-FROM (FROM landed UNION ALL BY NAME FROM no_rows)
+    count(*) FILTER (to_address IS NULL AND created IS NULL AND nonce IS NOT NULL) AS unnamed
+FROM (FROM landed UNION ALL BY NAME SELECT * EXCLUDE (file) FROM no_rows)
 GROUP BY file, piece
 ORDER BY file, piece;

@@ -12,6 +12,9 @@ from ethgraph import database
 from ethgraph.database import Connection, literal_path
 from ethgraph.periods import utc
 from ethgraph.sources.landing.catalog import Piece, Reading, Survey
+from ethgraph.sources.repeats import repeated
+
+MOST_SORTED = 25_000_000
 
 # Why a row is left out. Until it is counted, it stands in the piece numbered by its reason's place here.
 SKIPPED = {
@@ -28,19 +31,25 @@ def survey(db: Connection, folder: Path, kind: str) -> defaultdict[int, Survey]:
     """Of each table under `folder`, by its number. Their rows are left as the view `landed`."""
     skipped = defaultdict[int, dict[str, int]](dict)
     for number, reason in enumerate(SKIPPED, start=1):
-        for piece in folder.glob(f"*/piece={number}"):
-            ((rows,),) = db.read_parquet(f"{literal_path(piece)}/*.parquet").count("*").fetchall()
-            skipped[int(piece.parent.name.removeprefix("file="))][reason] = rows
-            shutil.rmtree(piece)
+        for path in folder.glob(f"*/piece={number}"):
+            ((rows,),) = db.read_parquet(f"{literal_path(path)}/*.parquet").count("*").fetchall()
+            skipped[int(path.parent.name.removeprefix("file="))][reason] = rows
+            shutil.rmtree(path)
     found, senders = defaultdict(list), {}
     if any(folder.glob("*/*/*.parquet")):
         landed = db.read_parquet(f"{literal_path(folder)}/*/*/*.parquet", hive_partitioning=True)
         landed.create_view("landed")
         query = database.select(db, "landing/survey")
-        for row in query.fetchall():
-            found[int(row[0])].append(dict(zip(query.columns, row, strict=True)))
+        pieces = [dict(zip(query.columns, row, strict=True)) for row in query.fetchall()]
+        repeats = _repeats(db, sum(piece["rows"] for piece in pieces))
+        for piece in pieces:
+            found[piece["file"]].append(piece | {"repeats": repeats.get((piece["file"], piece["piece"]), 0)})
         if "from_address" in landed.columns:
-            senders = dict(landed.aggregate("file, count(DISTINCT from_address)").fetchall())
+            senders = dict(
+                landed.aggregate(
+                    "file, count(DISTINCT if(from_address IS NULL, NULL, hash(from_address)))"
+                ).fetchall()
+            )
     has_wei = kind in {"transactions", "traces", "balances"}
 
     def of(number: int) -> Survey:
@@ -53,6 +62,16 @@ def survey(db: Connection, folder: Path, kind: str) -> defaultdict[int, Survey]:
         return Survey(folder / f"file={number}", name, reading, pieces, skipped[number], edges)
 
     return defaultdict(lambda: of(-1), {number: of(number) for number in {*found, *skipped}})
+
+
+def _repeats(db: Connection, rows: int) -> dict[tuple[int, int], int]:
+    """By table and piece. Most files have none, which sorting shows in a tenth of the time of counting."""
+    database.run(db, "landing/identities")
+    identities = db.view("identities")
+    if rows <= MOST_SORTED and not len(repeated(identities.project("identity"))):
+        return {}
+    counts = identities.aggregate("file, piece, count(*) - count(DISTINCT identity)").fetchall()
+    return {(file, piece): count for file, piece, count in counts}
 
 
 def _reading(found: Sequence[Mapping[str, Any]], senders: int | None, has_wei: bool) -> Reading:
