@@ -56,6 +56,8 @@ def open_tables(path: Path, is_header: IsHeader) -> list[Table]:
         raise EthgraphError(f"{path} is empty; export it again")
     if start.startswith(("<!doctype", "<html", "<head", "<body", "<?xml", "<!--", "<error")):
         raise EthgraphError(f"{path} is an HTML or XML page, not a table; download it again")
+    if start.startswith("```"):
+        raise EthgraphError(f"{path} starts with a Markdown code fence; remove the lines of backticks")
     if records.START.match(start):
         return list(records.open_tables(path, is_header))
     return [delimited.open_table(path, is_header)]

@@ -1,7 +1,7 @@
 -- Readers of one cell. Each gives NULL for what it cannot read, and tries the usual spelling first.
 -- The variables day_first and decimal_comma hold what the file as a whole showed, and are NULL until then.
 CREATE TEMP MACRO is_blank(x) AS
-    x IS NULL OR x = '' OR lower(x) IN ('null', 'none', 'nan', 'nat', '<na>', '\n', '0x', '[]');
+    x IS NULL OR x = '' OR lower(x) IN ('null', 'none', 'nan', 'nat', '<na>', '<nil>', '\n', '0x', '[]');
 
 CREATE TEMP MACRO read_text(x) AS if(is_blank(trim(x)), NULL, trim(x));
 
@@ -64,9 +64,9 @@ CREATE TEMP MACRO read_length(x) AS
         ELSE len(regexp_extract_all(x, '0x[0-9a-fA-F]{64}'))
     END;
 
--- Dune gives the common types by name. Other tools have a column `type` that means something else.
+-- Some tools give types by name, and others have a column `type` that means something else.
 CREATE TEMP MACRO read_transaction_type(x) AS
-    coalesce(read_count(x), MAP {'legacy': 0, 'accesslist': 1, 'dynamicfee': 2, 'deposit': 126}[lower(x)]);
+    coalesce(read_count(x), if(x ILIKE '%deposit%', getvariable('deposit_type'), NULL));
 
 -- Eighty times all the ether there is. Sums of smaller values cannot overflow.
 CREATE TEMP MACRO too_much() AS 10000000000000000000000000000::DECIMAL(38, 0);
@@ -115,9 +115,10 @@ CREATE TEMP MACRO decimal_number(x) AS
 -- Dropping the point multiplies by 10^18, which DECIMAL(38, 18) has no room for.
 CREATE TEMP MACRO in_wei(ether) AS replace(try_cast(ether AS DECIMAL(38, 18))::VARCHAR, '.', '');
 
--- Etherscan's pages show the smallest amounts in wei or gwei.
+-- Etherscan's pages put commas between thousands, and show the smallest amounts in wei or gwei.
 CREATE TEMP MACRO read_ether(x) AS
     CASE
+        WHEN regexp_full_match(x, '[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)? ETH') THEN in_wei(replace(x[:-5], ',', ''))
         WHEN x ILIKE '% wei' THEN in_wei(decimal_number(x[:-5]) || 'e-18')
         WHEN x ILIKE '% gwei' THEN in_wei(decimal_number(x[:-6]) || 'e-9')
         ELSE in_wei(decimal_number(regexp_replace(x, '\s*(?:ETH|Ether)$', '')))

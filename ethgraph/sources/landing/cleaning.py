@@ -70,6 +70,7 @@ def cleaner(home: Home) -> Iterator[Connection]:
         db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
         db.execute("SET VARIABLE chain_id = ?", [home.chain.id])
         db.execute("SET VARIABLE foreign_types = ?", [foreign_types])
+        db.execute("SET VARIABLE deposit_type = ?::BIGINT", [min(home.chain.deposit_types, default=None)])
         _set(db, is_layer_2=home.chain.is_layer_2)
         yield db
 
@@ -129,9 +130,9 @@ def clean_together(
     _set(db, addressed=part.is_addressed, rounds=False)
     try:
         _define(db, part, db.from_arrow(pa.concat_tables(numbered).combine_chunks()))
-    except duckdb.NotImplementedException:  # a type of Arrow's that DuckDB reads only from Parquet
-        return {}
-    left = {number for (number,) in database.run(db, "landing/sound_files").fetchall()}
+        left = {number for (number,) in database.run(db, "landing/sound_files").fetchall()}
+    except (duckdb.NotImplementedException, duckdb.InvalidInputException, duckdb.ConversionException):
+        return {}  # such as a type of Arrow's that DuckDB reads only from Parquet
     _land(db, home, part, folder)
     surveys = survey(db, folder, part.layout.kind)
     found = [surveys[number] for number in tables]

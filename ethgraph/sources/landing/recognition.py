@@ -9,6 +9,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.sources.landing import layouts
 from ethgraph.sources.landing.layouts import Layout, fitting, plainest, present
 from ethgraph.tabular import Table, UnknownColumnsError, column_key, open_tables, quoted
+from ethgraph.tabular.records import Records
 
 # What the name of an unread column may suggest: the fields that would give the same, and where to put it.
 _SUGGESTIONS = {
@@ -103,6 +104,9 @@ def _refuse_missing(table: Table, layout: Layout) -> None:
         "|".join(layout.columns[field] for field in fields.split("|") if field in layout.columns)
         for fields in layouts.REQUIRED[layout.kind]
     ]
+    # A log's shape is its number of topics. Only JSON may leave out a column that is all NULL.
+    if layout.kind == "logs" and not (table.has("topics") or isinstance(table, Records)):
+        needs += [layout.columns[f"topic{place}"] for place in range(4)]
     for names in [*needs, layout.columns.get("ether_out")]:
         if names and not present(names, table.keys):
             raise EthgraphError(
@@ -140,6 +144,8 @@ def _refuse_lookalikes(path: Path, columns: tuple[str, ...], keys: frozenset[str
     if present("transfer_index", keys):
         raise NotChainDataError(f"{path} holds transfers, with no type of call; import traces instead")
     if mark := layouts.transfer_mark(keys):
+        if mark == "log_index" and not present("from|from_address|value", keys):
+            raise EthgraphError(f"{path} looks like logs, but has no column topics; export it with that column")
         raise NotChainDataError(f"{path} holds token transfers (column {mark}), {_USE_LOGS}")
 
 

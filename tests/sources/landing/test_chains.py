@@ -46,7 +46,7 @@ def test_a_base_hour_is_complete_with_its_system_transactions_which_make_no_pair
     home = init(Home(tmp_path / "home"), period="hour", chain="base")
     system = {"from_address": CHAINS["base"].system_senders[0], "transaction_type": "0x7e"}
     # A deposit that asks for more than there is fails, and is in the block.
-    deposit = {"transaction_type": 126, "value": 2**256 - 1, "receipt_status": 0}
+    deposit = {"transaction_type": "deposit", "value": 2**256 - 1, "receipt_status": 0}
     rows = [on_base(0, **system), on_base(1, value=5, receipt_l1_fee=9, chain_id=8453), on_base(2, **deposit)]
     blocks = [
         {
@@ -64,6 +64,7 @@ def test_a_base_hour_is_complete_with_its_system_transactions_which_make_no_pair
         {"2024-10-19T14": True},
         {"2024-10-19T14": 3},
     )
+    assert query(home, "SELECT sum(deposits) FROM pairs") == [(1,)]
     assert counted(home) == {("normal", "alice", "shop"): (2, 1, 5)}
 
 

@@ -147,6 +147,12 @@ def test_a_bad_log_is_refused_by_its_row_and_cause(home, cells, message):
         imported(home, [log(1, 0), log(1, 1) | cells])
 
 
+@pytest.mark.parametrize(("columns", "missing"), [({}, "topics"), ({"topic0": TRANSFER}, "topic1")])
+def test_logs_without_all_their_topics_are_refused(home, columns, missing):
+    with pytest.raises(EthgraphError, match=f"looks like logs, but has no column {missing}"):
+        imported(home, without([log(1, 0) | columns], "topics"))
+
+
 def test_token_transfers_are_refused_with_a_pointer_to_logs(home):
     with pytest.raises(EthgraphError, match="an amount from an NFT's id; import their logs instead"):
         imported(home, [transaction(1, log_index=0)])
