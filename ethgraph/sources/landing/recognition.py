@@ -145,7 +145,9 @@ def _refuse_lookalikes(path: Path, columns: tuple[str, ...], keys: frozenset[str
         raise NotChainDataError(f"{path} holds transfers, with no type of call; import traces instead")
     if mark := layouts.transfer_mark(keys):
         if mark == "log_index" and not present("from|from_address|value", keys):
-            raise EthgraphError(f"{path} looks like logs, but has no column topics; export it with that column")
+            raise EthgraphError(
+                f"{path} looks like logs, but has no column topics; export it with that column"
+            )
         raise NotChainDataError(f"{path} holds token transfers (column {mark}), {_USE_LOGS}")
 
 

@@ -80,7 +80,11 @@ def test_a_time_is_read_in_every_usual_spelling(read, cell):
         *(("read_wei", cell, 10**28) for cell in [str(2**256 - 1), hex(2**256 - 1), "1.157920892373162e+77"]),
         *(
             ("read_ether", cell, wei)
-            for cell, wei in [("3 wei", "0000000000000000003"), ("1.5 Gwei", "0000000001500000000"), ("1,000 ETH", str(1000 * ETH))]
+            for cell, wei in [
+                ("3 wei", "0000000000000000003"),
+                ("1.5 Gwei", "0000000001500000000"),
+                ("1,000 ETH", str(1000 * ETH)),
+            ]
         ),
         *(
             ("read_time", cell, None)
