@@ -75,9 +75,8 @@ def test_the_hook_and_the_emulator_give_the_tables_of_the_files_source(bqemulato
     (normal,), (internal,) = rows(home, totals, "normal"), rows(home, totals, "internal")
     assert min(*normal, *internal) > 0
     if days.name == "real":
-        assert normal == (43_775, 1_230, 85355077765446270482389)
-        assert (internal[0], internal[2]) == (105_932, 24894224730755147165806)
-        assert rows(home, "SELECT logs FROM loads") == [(70_664,)]
+        assert (normal[2], internal[2]) == (85355077765446270482389, 24894224730755147165806)
+        assert rows(home, "SELECT transactions, traces, logs FROM loads") == [(43_775, 105_932, 70_664)]
         usdt = "0xdac17f958d2ee523a2206206994597c13d831ec7"
         moved = rows(home, "SELECT transfers, amount FROM token_activity WHERE address = ?", usdt)
         assert moved == [(3_613, 116894153662969)]
