@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import urlencode, urlsplit
 
+import duckdb
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse, Response
@@ -56,7 +57,7 @@ def create_app(identify: Callable[..., Reader], base_url: str = "") -> FastAPI:
     app.include_router(router, dependencies=[Depends(admit)])
     app.add_exception_handler(HTTPException, refused)
     app.add_exception_handler(RequestValidationError, malformed)
-    for kind in (EthgraphError, OSError, sqlite3.Error):
+    for kind in (EthgraphError, OSError, sqlite3.Error, duckdb.Error):
         app.add_exception_handler(kind, _explained)
     return app
 

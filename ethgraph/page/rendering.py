@@ -38,7 +38,7 @@ def render(document: str, home: Home | None, **values: Any) -> str:
     )
 
 
-def _link(view: str, **query: Any) -> str:
+def _link(view: str, /, **query: Any) -> str:
     """Relative, so that any prefix or proxy works."""
     given = {name: value for name, value in query.items() if value is not None}
     return f"{view}?{urlencode(given)}" if given else view

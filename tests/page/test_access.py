@@ -35,7 +35,8 @@ def test_a_browser_is_sent_to_log_in_and_back(sample, visit):
 def test_no_view_runs_a_strangers_markup(sample, visit):
     set_override(sample, ROUTER, "defi", MARKUP)
     echoes = [
-        f"{view}?{name}={MARKUP}" for view, name in (("contracts", "dapp"), ("lookup", "q"), ("review", "x"))
+        f"{view}?{name}={MARKUP}"
+        for view, name in (("contracts", "dapp"), ("lookup", "q"), ("chain", "view"))
     ]
     for path in (*VIEWS, *echoes):
         response = visit(sample).get(path)
