@@ -20,9 +20,8 @@ def train(as_of: str | None, as_json: bool) -> None:
     """Snapshot, train, validate, and promote what passes."""
     from ethgraph.pipeline import training
 
-    home = Home.find()
-    runs = training.train(home, parse_time(as_of) if as_of else None)
-    print_json(runs) if as_json else _print_runs(home, runs)
+    runs = training.train(Home.find(), parse_time(as_of) if as_of else None)
+    print_json(runs) if as_json else _print_runs(runs)
 
 
 @click.command()
@@ -47,7 +46,7 @@ def run(as_json: bool) -> None:
     if as_json:
         print_json({"runs": result.runs, "published": home.published_file, "faults": result.faults})
     else:
-        _print_runs(home, result.runs)
+        _print_runs(result.runs)
         say(f"Published {home.published_file}")
     if result.faults:
         raise EthgraphError("; ".join(map(str, result.faults)))
@@ -106,10 +105,6 @@ def _standing(run: "Run") -> str:
     return "promoted, but outdated" if run.status == "promoted" and run.outdated else run.status
 
 
-def _print_runs(home: Home, runs: "list[Run]") -> None:
-    from ethgraph.health.status import NO_LABELS, lacks_labels
-
+def _print_runs(runs: "list[Run]") -> None:
     for run in runs:
         say(describe(run))
-    if lacks_labels(home):
-        say(f"Note: {NO_LABELS}")

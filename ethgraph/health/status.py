@@ -19,7 +19,7 @@ from ethgraph.state.spend import Spend
 from ethgraph.warehouse.window import thin_periods
 
 NO_LABELS = (
-    "this home has no labels, so the starter model alone answers; "
+    "this home has no label file or feed to learn from; "
     "`ethgraph labels feeds add public` adds the open lists"
 )
 
@@ -87,10 +87,6 @@ def status(home: Home) -> Status:
         return replace(named, readable=False, problems=[str(fault)])
 
 
-def lacks_labels(home: Home) -> bool:
-    return not (label_feeds.imports(home) or any(label_feeds.synced(home).values()))
-
-
 def _with_data(home: Home, found: Status) -> Status:
     loads = ledger.loads(home)
     thin = thin_periods(loads)
@@ -120,7 +116,7 @@ def _with_data(home: Home, found: Status) -> Status:
 
 def _with_answers(home: Home, found: Status) -> Status:
     """Adds the spend, the labels, the models and the published tables."""
-    history, feeds = registry.runs(home), _feeds(home)
+    history, feeds, files = registry.runs(home), _feeds(home), label_feeds.imports(home)
     promoted = registry.promoted(history)
     shown = {*promoted.values(), *{run.task: run for run in history}.values()}
     published_at, unpublished = versions.published_at(home), inputs.stale(home)
@@ -128,14 +124,14 @@ def _with_answers(home: Home, found: Status) -> Status:
     return replace(
         found,
         spend=spend.this_month(home) if bills else None,
-        label_files=len(label_feeds.imports(home)),
+        label_files=len(files),
         overrides=len(overrides.current(home)),
         feeds=feeds,
         models=[run for run in history if run in shown],
         starter="classifier" not in promoted,
         published_at=published_at,
         unpublished_changes=unpublished,
-        notes=[NO_LABELS] if lacks_labels(home) else [],
+        notes=[] if files or any(label_feeds.synced(home).values()) else [NO_LABELS],
         problems=[
             *found.problems,
             *_label_problems(home, feeds),
@@ -197,7 +193,7 @@ def _label_problems(home: Home, feeds: list[Feed]) -> list[str]:
 def _model_problems(home: Home, through: datetime | None, history: list[Run]) -> list[str]:
     """The starter stands in for a missing classifier. Nothing does for a missing forecaster."""
     promoted, problems = registry.promoted(history), []
-    if "forecaster" not in promoted:
+    if through and "forecaster" not in promoted:
         last = {run.task: run for run in history}.get("forecaster")
         why = f"the last one was {last.status}: {last.reason}" if last else "run `ethgraph train`"
         problems.append(f"no forecaster is promoted, so there are no forecasts; {why}")

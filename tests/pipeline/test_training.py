@@ -21,6 +21,7 @@ from ethgraph.pipeline.backup import backup, restore
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.run import run
+from ethgraph.snapshots import build
 from ethgraph.state import registry
 from tests.chain import address, call, day, load_days
 from tests.simulated import END, simulated_home
@@ -239,6 +240,24 @@ def test_a_skipped_model_is_trained_when_what_it_lacked_comes_and_not_before(hom
     (tmp_path / "labels.csv").write_text(f"address,category\n{address('shop')},games\n")
     labels.import_files(home, [tmp_path / "labels.csv"])
     train()
+
+
+def test_a_run_with_no_labels_answers_with_the_starter_and_points_to_the_open_lists(home):
+    load_days(home, {0: [call(f"wallet {number}", "token") for number in range(40)]})
+    result = run(home)
+    assert result.faults == []
+    assert "ethgraph labels feeds add public" in result.runs[0].reason
+    assert rows(home, "SELECT model_version LIKE 'starter-%' FROM contract_categories") == [(True,)]
+    assert rows(home, "SELECT DISTINCT status FROM model_runs") == [("skipped",)]
+
+
+def test_a_run_builds_one_snapshot(trained, verdicts, monkeypatch):
+    built, build_snapshot = [], build.build_snapshot
+    monkeypatch.setattr(build, "build_snapshot", lambda *given: built.append(1) or build_snapshot(*given))
+    verdicts.append(True)
+    run(trained)
+    assert rows(trained, "SELECT DISTINCT model_version FROM contract_categories") == [(promoted(trained),)]
+    assert len(built) == 1
 
 
 def test_a_gpu_worker_that_used_its_cpu_shows_in_status_until_one_does_not(trained, verdicts, monkeypatch):
