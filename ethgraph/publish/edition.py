@@ -1,9 +1,11 @@
 """Making the next published file: from the start, or from the last one where only decisions have changed."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,6 +56,7 @@ class Edition:
         scores = inputs.of_scores(self.home, self.runs)
         self._register_runs()
         resolve(db, self.home)
+        database.run(db, "publish/account_labels")
         has_previous, kept = self._attach_previous(), db.execute("FROM scoring").fetchall()
         if (
             has_previous
@@ -87,31 +90,29 @@ class Edition:
     def _make(self, take_snapshot: Callable[[], "Snapshot"], scores: str, has_previous: bool) -> str:
         home, db, window = self.home, self.db, self.window
         classifier, forecaster = self.models.get("classifier"), self.models.get("forecaster")
-        span = {"since": window.since, "until": window.until}
         self._register_facts()
-        database.run(db, "snapshot/window_accounts", **span)
-        snapshot = take_snapshot() if window.periods else None
-        if snapshot:
+        database.run(db, "snapshot/window_accounts", since=window.since, until=window.until)
+        if snapshot := take_snapshot() if window.periods else None:
+            scoring.find_wallet_kinds(db, snapshot)
+            with _meanwhile(db, lambda: self._write_data(has_kinds=True)):
+                import_module("ethgraph.models.classifier")  # torch takes seconds to load, on one core
             scoring.classify(home, db, snapshot, classifier)
-        with working("Totalling the window"):
-            database.run(db, "publish/window", **span)
+        else:
+            self._write_data(has_kinds=False)
 
         with database.transaction(db):
             if snapshot:
                 scoring.keep(db, window, classifier)
-            database.run(db, "publish/keep_contracts", **span)
             forecasts.judge(home, db, window)
             categories.decide(db, window, self.at, restate=self.restate)
             basis = self._basis(scores)
-            db.execute("DELETE FROM scoring; INSERT INTO scoring VALUES (?)", [basis])
-
-        chain = home.chain
-        tables.fill(db, "data", **span, chain=chain.key, chain_name=chain.title, chain_id=chain.id)
+            db.execute("INSERT INTO scoring VALUES (?)", [basis])
         tables.fill(db, "decisions")
         if snapshot is None:
             return basis
+
         tables.fill(db, "scores", categories=list(CATEGORIES))
-        db.execute("DROP TABLE window_pairs; DROP TABLE received; DROP TABLE scored; DROP VIEW scores")
+        db.execute("DROP TABLE scored").unregister("scores")
         if classifier and not classifier.folder and has_previous:
             database.run(db, "publish/carry_probabilities", outdated=classifier.version)
         if forecaster and forecaster.folder:
@@ -120,6 +121,17 @@ class Edition:
             database.run(db, "publish/carry_forecasts", outdated=forecaster.version)
             database.run(db, "publish/amend_forecasts")
         return basis
+
+    def _write_data(self, *, has_kinds: bool) -> None:
+        db, chain, span = self.db, self.home.chain, {"since": self.window.since, "until": self.window.until}
+        with working("Totalling the window"):
+            database.run(db, "publish/window", **span)
+        with database.transaction(db):
+            if has_kinds:
+                database.run(db, "publish/keep_wallet_kinds")
+            database.run(db, "publish/keep_contracts", **span)
+        tables.fill(db, "data", **span, chain=chain.key, chain_name=chain.title, chain_id=chain.id)
+        db.execute("DROP TABLE window_pairs; DROP TABLE received")
 
     def _basis(self, scores: str) -> str:
         return inputs.digest(scores, database.row(self.db, "publish/scoring_labels"))
@@ -143,3 +155,17 @@ class Edition:
         self.db.register(
             "builtin_signatures", pa.table({"key": list(known), "signature": list(known.values())})
         )
+
+
+@contextmanager
+def _meanwhile(db: Connection, work: Callable[[], None]) -> Iterator[None]:
+    """Does `work` on another thread, which has `db` to itself until the end of the block."""
+    with ThreadPoolExecutor(1) as pool:
+        done = pool.submit(work)
+        try:
+            yield
+            done.result()
+        finally:
+            while not done.done():  # after Ctrl-C; one interrupt may fall between two statements
+                db.interrupt()
+                wait([done], timeout=0.1)

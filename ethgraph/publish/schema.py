@@ -10,6 +10,8 @@ from ethgraph.resources import sql
 class Column:
     name: str
     type: str
+    storage: str
+    """Naming the compression saves trying each in turn, which counts in the largest table."""
     comment: str
 
 
@@ -21,7 +23,7 @@ class Table:
 
     def definition(self, catalog: str) -> str:
         name = f"{catalog}.{self.name}"
-        columns = ", ".join(f'"{column.name}" {column.type}' for column in self.columns)
+        columns = ", ".join(f'"{column.name}" {column.type}{column.storage}' for column in self.columns)
         comments = {f"TABLE {name}": self.comment}
         comments |= {f'COLUMN {name}."{column.name}"': column.comment for column in self.columns}
         commenting = [f"COMMENT ON {target} IS $${text}$$" for target, text in comments.items()]
@@ -31,6 +33,10 @@ class Table:
 def tables() -> list[Table]:
     found = re.findall(r"^-- ([^\n]+)\nCREATE TABLE (\w+) \((.+?)^\);", sql("publish/schema"), re.M | re.S)
     return [
-        Table(name, comment, [Column(*parts) for parts in re.findall(r"(\w+) (.+?),? -- (.+)", body)])
+        Table(
+            name,
+            comment,
+            [Column(*parts) for parts in re.findall(r"(\w+) (.+?)( USING \w+ \w+)?,? -- (.+)", body)],
+        )
         for comment, name, body in found
     ]

@@ -24,26 +24,26 @@ class Model:
     """None for an outdated model, which cannot be run, and whose last results stay."""
 
 
-def classify(home: Home, db: Connection, snapshot: "Snapshot", model: Model | None) -> None:
-    """Lets queries read `scores`, `likenesses`, `quality` and `kinds`. The starter stands in for no model."""
-    from ethgraph.models import classifier
+def find_wallet_kinds(db: Connection, snapshot: "Snapshot") -> None:
+    """Lets queries read `kinds`."""
     from ethgraph.models.wallet_kinds import wallet_kinds
 
-    def addressed(table: pa.Table, **nodes: str) -> pa.Table:
-        for name, column in nodes.items():
-            table = table.append_column(name, snapshot.addresses(table[column].to_numpy()))
-        return table
+    db.register("kinds", _addressed(snapshot, wallet_kinds(snapshot), address="node"))
+
+
+def classify(home: Home, db: Connection, snapshot: "Snapshot", model: Model | None) -> None:
+    """Lets queries read `scores`, `likenesses` and `quality`. The starter stands in for no model."""
+    from ethgraph.models import classifier
 
     with working("Classifying contracts"), database.making_room(db, home):
         result = classifier.classify(snapshot, model.folder if model else None, home.settings)
-        db.register("kinds", addressed(wallet_kinds(snapshot), address="node"))
-    db.register("scores", addressed(result.scores, address="node"))
-    db.register("likenesses", addressed(result.similar, address="node", similar_address="similar"))
+    db.register("scores", _addressed(snapshot, result.scores, address="node"))
+    db.register("likenesses", _addressed(snapshot, result.similar, address="node", similar_address="similar"))
     db.register("quality", result.quality)
 
 
 def keep(db: Connection, window: Window, model: Model | None) -> None:
-    """Stores what `classify` left, and leaves the temporary tables `scored` and `changed_wallets`."""
+    """Stores what `classify` left, and leaves the temporary table `scored`."""
     database.run(
         db,
         "publish/keep_scores",
@@ -51,3 +51,9 @@ def keep(db: Connection, window: Window, model: Model | None) -> None:
         outdated=model.version if model and not model.folder else None,
         until=window.until,
     )
+
+
+def _addressed(snapshot: "Snapshot", table: pa.Table, **nodes: str) -> pa.Table:
+    for name, column in nodes.items():
+        table = table.append_column(name, snapshot.addresses(table[column].to_numpy()))
+    return table

@@ -13,8 +13,12 @@ WITH sampled AS MATERIALIZED (
         SELECT wallet FROM forecasts WHERE rank = 1 AND list = 'all' ORDER BY md5_number(wallet) LIMIT $sample
     )
 )
-SELECT $forecaster, $since, $forecast_from, $forecast_to, list, sampled.id, coded.id
-FROM forecasts JOIN sampled ON wallet = sampled.address JOIN coded ON contract = coded.address;
+SELECT $forecaster, $since, $forecast_from, $forecast_to, if(is_new, 'new', 'all'), wallet_id, contract_ids
+FROM (
+    SELECT list = 'new' AS is_new, sampled.id AS wallet_id, list(coded.id) AS contract_ids
+    FROM forecasts JOIN sampled ON wallet = sampled.address JOIN coded ON contract = coded.address
+    GROUP BY ALL
+);
 
 INSERT INTO issued_audiences
 SELECT $forecaster, $forecast_from, dapp, part, id

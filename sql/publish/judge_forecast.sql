@@ -2,7 +2,7 @@
 -- that they had not called in its window).
 INSERT INTO realised_forecasts
 WITH lists AS MATERIALIZED (
-    SELECT list, wallet_id, contract_id FROM issued_forecasts
+    SELECT list, wallet_id, unnest(contract_ids) AS contract_id FROM issued_forecasts
     WHERE model_version = $version AND forecast_from = $forecast_from
 ),
 

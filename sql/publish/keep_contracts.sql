@@ -1,3 +1,6 @@
+-- Until the scores are kept too, the next publish must start again.
+DELETE FROM scoring;
+
 DELETE FROM known_contracts;
 
 INSERT INTO known_contracts

@@ -25,14 +25,3 @@ FROM (SELECT id, unnest(usage_probabilities) AS guess FROM scored);
 
 DELETE FROM answer_quality;
 INSERT INTO answer_quality BY NAME SELECT * EXCLUDE (answers) FROM quality;
-
-CREATE OR REPLACE TEMP TABLE new_kinds AS
-SELECT id, wallet_kind, wallet_kind_evidence FROM kinds JOIN window_accounts USING (address);
-
-CREATE OR REPLACE TEMP TABLE old_kinds AS SELECT id FROM wallet_kinds SEMI JOIN window_accounts USING (id);
-
-CREATE OR REPLACE TEMP TABLE changed_wallets AS
-SELECT id FROM (SELECT id FROM new_kinds UNION ALL FROM old_kinds) GROUP BY id HAVING count(*) = 1;
-
-DELETE FROM wallet_kinds WHERE id IN (FROM old_kinds);
-INSERT INTO wallet_kinds FROM new_kinds;

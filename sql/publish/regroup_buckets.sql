@@ -8,8 +8,6 @@ UNION ALL SELECT id, -1, category, origin, usage FROM category_history WHERE val
 CREATE OR REPLACE TEMP TABLE changed_contracts AS
 SELECT DISTINCT id FROM sides GROUP BY id, category, origin, usage HAVING sum(side) <> 0;
 
-CREATE TEMP TABLE IF NOT EXISTS changed_wallets (id INTEGER);
-
 CREATE OR REPLACE TEMP TABLE bucket_periods AS
 SELECT grain, if(grain = 'period', period_start, date_trunc(if(grain = 'week', 'week', 'month'), period_start)) AS bucket, *
     EXCLUDE (grain)

@@ -10,3 +10,4 @@ GROUP BY ALL
 HAVING sum(contracts) > 0;
 
 DELETE FROM touched;
+DELETE FROM changed_wallets;

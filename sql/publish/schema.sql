@@ -193,14 +193,14 @@ CREATE TABLE contract_families (
 
 -- The contracts that each active wallet is likeliest to call next: two lists of up to ten.
 CREATE TABLE wallet_forecasts (
-    wallet VARCHAR, -- The wallet.
-    list VARCHAR, -- 'all', or 'new' for contracts that it has not called in the window. 'new' never offers a high-risk contract.
+    wallet VARCHAR USING COMPRESSION dictionary, -- The wallet.
+    list VARCHAR USING COMPRESSION dictionary, -- 'all', or 'new' for contracts that it has not called in the window. 'new' never offers a high-risk contract.
     rank INTEGER, -- 1 is the likeliest.
-    contract VARCHAR, -- The contract.
+    contract VARCHAR USING COMPRESSION dictionary, -- The contract.
     probability DOUBLE, -- The calibrated probability that the wallet sends it a transaction within the horizon.
     forecast_from TIMESTAMP, -- The start of the horizon: the end of the last period that is not thin.
     forecast_to TIMESTAMP, -- The end of the horizon, excluded.
-    model_version VARCHAR, -- The forecaster.
+    model_version VARCHAR USING COMPRESSION dictionary, -- The forecaster.
     lift DOUBLE -- The probability over the contract's mean probability for all wallets. At 1, this wallet is no likelier to call it than any other.
 );
 

@@ -41,6 +41,9 @@ CREATE TABLE answer_quality (
 -- The wallets that are not ordinary. One that leaves the window keeps its kind.
 CREATE TABLE wallet_kinds (id INTEGER NOT NULL, wallet_kind VARCHAR NOT NULL, wallet_kind_evidence VARCHAR);
 
+-- Those that have become ordinary, or ceased to be, since activity was last grouped.
+CREATE TABLE changed_wallets (id INTEGER NOT NULL);
+
 -- Every contract, with its use in the window, as of the last publish that scored.
 CREATE TABLE known_contracts (
     id INTEGER NOT NULL,

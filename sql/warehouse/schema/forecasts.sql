@@ -6,7 +6,7 @@ CREATE TABLE issued_forecasts (
     forecast_to TIMESTAMP NOT NULL,
     list VARCHAR NOT NULL,
     wallet_id INTEGER NOT NULL,
-    contract_id INTEGER NOT NULL
+    contract_ids INTEGER[]
 );
 
 CREATE TABLE realised_forecasts (

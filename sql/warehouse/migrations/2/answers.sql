@@ -22,6 +22,8 @@ CREATE TABLE answer_quality (
 
 CREATE TABLE wallet_kinds (id INTEGER NOT NULL, wallet_kind VARCHAR NOT NULL, wallet_kind_evidence VARCHAR);
 
+CREATE TABLE changed_wallets (id INTEGER NOT NULL);
+
 CREATE TABLE known_contracts (
     id INTEGER NOT NULL,
     address BLOB NOT NULL USING COMPRESSION uncompressed,

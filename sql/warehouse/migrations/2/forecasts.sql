@@ -1,3 +1,9 @@
+CREATE TEMP TABLE lists AS
+SELECT * EXCLUDE (contract_id), list(contract_id) AS contract_ids FROM issued_forecasts GROUP BY ALL;
+
+CREATE OR REPLACE TABLE issued_forecasts AS FROM lists;
+DROP TABLE lists;
+
 CREATE TABLE issued_audiences (
     model_version VARCHAR NOT NULL,
     forecast_from TIMESTAMP NOT NULL,
