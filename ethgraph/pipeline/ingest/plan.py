@@ -46,9 +46,13 @@ def action_for(source: Source, loaded: Load | None, *, force: bool = False) -> A
     """What a period lacks, as far as the ledger shows."""
     if loaded is None:
         return "load"
-    if force or (isinstance(source, DailySource) and source.incomplete and loaded.complete is False):
-        return "reload" if force else "recheck"
-    return "add logs" if isinstance(source, DailySource) and source.lacks_logs(loaded) else None
+    if force:
+        return "reload"
+    if not isinstance(source, DailySource):
+        return None
+    if source.lacks_logs(loaded):
+        return "add logs"
+    return "recheck" if source.incomplete and loaded.complete is False else None
 
 
 def due(home: Home, source: Source, periods: Sequence[Period] | None, *, force: bool = False) -> list[Due]:
@@ -64,7 +68,7 @@ def due(home: Home, source: Source, periods: Sequence[Period] | None, *, force: 
         if period not in work and (periods is None or period in periods):
             last = tried.get(period)
             again = last is not None and last.outcome != "budget" and now() < last.at + RECHECK_INTERVAL
-            work[period] = Due(period, "recheck", backfill=again or ranged)
+            work[period] = Due(period, action_for(source, loads[period]) or "recheck", again or ranged)
     return sorted(work.values(), key=lambda item: item.backfill and isinstance(source, Metered))
 
 

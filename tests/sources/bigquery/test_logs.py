@@ -85,6 +85,16 @@ def test_logs_are_added_to_loaded_days_without_traces_or_call_data(make_home, bi
         assert ingest(Home(home.root), [day(1), day(2)]) == []
 
 
+def test_a_recheck_of_a_day_before_the_start_adds_its_logs_and_scans_no_calls(
+    make_home, bigquery, monkeypatch
+):
+    home = make_home(days=0)
+    ingest(home, [day(9)])
+    monkeypatch.setenv("ETHGRAPH_SOURCE__LOGS", "true")
+    assert ingest(Home(home.root)) == [day(9)]
+    assert (len(bigquery.ran("period")), len(bigquery.ran("logs"))) == (1, 1)
+
+
 @pytest.mark.parametrize(
     ("limit", "fault"),
     [({"max_gb_per_query": 1.2}, EthgraphError), ({"monthly_budget_gb": 2.5}, BudgetError)],
