@@ -86,6 +86,12 @@ def _fine_percent(share: float | None) -> str:
     return f"{int(round(share * 10 ** (2 + places), 4)) / 10**places:.{places}f}%"
 
 
+def _chance(probability: float) -> str:
+    if 0 < probability < 0.001:
+        return f"1 in {float(f'{1 / probability:.2g}'):,.0f}"
+    return _fine_percent(probability)
+
+
 def _amount(value: float | None) -> str:
     if value is None:
         return "–"
@@ -122,6 +128,7 @@ _ENVIRONMENT.filters.update(
     counted=_counted,
     percent=_percent,
     fine_percent=_fine_percent,
+    chance=_chance,
     amount=_amount,
     compact=compact,
     ether=_ether,

@@ -119,11 +119,11 @@ def test_without_traces_internal_calls_are_unknown(home, visit):
 
 def test_a_wallet_shows_its_kind_its_calls_and_readable_forecasts(look):
     page = look("/lookup", q=WALLET)
-    assert "Kindordinary" in words(page) and "4 calls, 2.5000 ETH" in words(page)
+    assert "Kindordinary" in words(page) and "4 transactions, 2.5000 ETH" in words(page)
     assert subjects(section(page, "What it calls")) == [ROUTER]
     ((name, *figures),) = lines(section(page, "Likeliest next"))
     assert name.startswith("Swap router") and figures == ["dex", "80.0%", "2.5×"]
-    assert lines(section(page, "Likeliest new")) == [[GAME, "gaming", "0.034%", "120×"]]
+    assert lines(section(page, "Likeliest new")) == [[GAME, "gaming", "1 in 2,900", "120×"]]
     assert f"exchange: {MARKUP}" in words(look("/lookup", q=BOT))
 
 
