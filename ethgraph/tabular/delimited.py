@@ -59,6 +59,9 @@ class Delimited(Table):
             buffer_size=MAX_LINE,
             hive_partitioning=False,
         )
+        # Only Python tells a cell of several lines from the rows that stray quotes have swallowed.
+        spans = " OR ".join(f"contains({name}, chr(10))" for name in relation.columns)
+        relation = relation.filter(f"CASE WHEN {spans} THEN error('a cell spans lines') ELSE true END")
         positions = {name: self.position(name) for name in names}
         return project(relation, {name: [] if at is None else [f"c{at}"] for name, at in positions.items()})
 

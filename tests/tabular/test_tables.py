@@ -144,10 +144,11 @@ def test_a_damaged_file_is_refused_with_the_cause(db, tmp_path, content, cause):
         b'the_key,note\n1,"a',
         b'the_key,note\n1,"a\n2,b\n',
         b"the_key,note\n1,a,b\n",
+        b'the_key,unread\n0xaaaaaaaa,"a\n0xbbbbbbbb,12"\n',
         b'{"the_key": 1}\n' * 3000 + b'{"the_k',
         gzip.compress(b"the_key\n" + b"1\n" * 99_999)[:-9],
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_duckdb_never_reads_a_damaged_file_as_whole(db, tmp_path, content):
     (table,) = opened(saved(tmp_path, content))
