@@ -114,7 +114,12 @@ class Holding:
     @property
     def is_plain(self) -> bool:
         """Whether it has rows, and nothing that must be worked out for this period alone."""
-        return any(piece.kind != "blocks" for piece in self.pieces) and not (self.links or self.moved)
+        return any(piece.kind != "blocks" for piece in self.pieces) and not self.moved
+
+    @property
+    def rows(self) -> int:
+        dated = sum(piece.rows for piece in self.pieces if piece.period is not None)
+        return dated + sum(link.rows for link in self.links)
 
     @property
     def version(self) -> str | None:

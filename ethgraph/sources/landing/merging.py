@@ -24,9 +24,9 @@ def extract(home: Home, periods: Sequence[Period], target: Path) -> list[Extract
         holding = holdings[periods[0]]
         if len(periods) > 1:
             holdings = {period: own for period, own in holdings.items() if own.is_plain}
-            holding = Holding(
-                [piece for own in holdings.values() for piece in own.pieces], [], [], False, False
-            )
+            pieces = {piece: None for own in holdings.values() for piece in own.pieces}
+            links = [link for own in holdings.values() for link in own.links]
+            holding = Holding(list(pieces), links, [], False, False)
         database.run(db, "landing/definitions")
         _define_landed(db, home, holding)
         _merge(db, holding)

@@ -46,13 +46,7 @@ class Landing:
     def batches(self, periods: Sequence[Period]) -> list[list[Period]]:
         with state.connect(self.home) as db:
             holdings = {period: catalog.holding(db, period) for period in periods}
-        return in_batches(
-            {
-                period: sum(piece.rows for piece in own.pieces)
-                for period, own in holdings.items()
-                if own.is_plain
-            }
-        )
+        return in_batches({period: own.rows for period, own in holdings.items() if own.is_plain})
 
     def extract_batch(self, periods: Sequence[Period], target: Path) -> "list[Extract]":
         from ethgraph.sources.landing import merging
