@@ -66,7 +66,8 @@ class Calibration(nn.Module):
         self.out.bias[4:6] = -1
 
     def forward(self, ranking: Ranking, factors: Tensor) -> Tensor:
-        """The logits. `factors`, [wallets, width, FACTORS], are what `contracts` makes of each candidate."""
+        """The logits. `factors` are what `contracts` makes of the rows that `ranking.contract` names."""
+        factors = factors.index_select(0, ranking.contract.flatten()).view(*ranking.contract.shape, FACTORS)
         hidden = self.hidden(self.standardise(ranking.summary)).relu()
         level, slope, bend, taste = self.out(hidden).split([2, 2, 2, FACTORS], dim=1)
         level, slope, bend = (

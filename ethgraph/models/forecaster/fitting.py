@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, embedding
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ethgraph.models.forecaster.calibration import Ranking
 from ethgraph.models.forecaster.examples import Example, Sample
@@ -22,11 +22,12 @@ EPOCHS = 3
 REFRESH_CUTS = 6
 REFRESH_EPOCHS = 2
 REFRESH_RATE = RATE / 2
-FEWEST_STEPS = 30
+FEWEST_STEPS = 80
 CALIBRATION_CUTS = 5
 CALIBRATION_EPOCHS = 3
 CALIBRATION_RATE = 1e-2
 KNOWN = 0.3
+"""The weight of a known pair in calibration. Audiences are made of the new ones."""
 CALIBRATION_BATCH = 512
 NEW = 3
 """The weight of the loss on new pairs, beside that on all."""
@@ -116,14 +117,13 @@ def _calibrate(
     def loss() -> Tensor:
         rows = torch.randint(len(weight), (CALIBRATION_BATCH,), generator=generator).to(device)
         chosen = Ranking(*(column.index_select(0, rows) for column in rankings))
-        named, places = chosen.contract.unique(return_inverse=True)
-        logits = calibration(chosen, embedding(places, calibration.contracts(contracts[named])))
+        logits = calibration(chosen, calibration.contracts(contracts))
         weights = weight[rows, None] * torch.where(chosen.known, KNOWN, 1.0) * valid[rows]
         return binary_cross_entropy_with_logits(logits, called[rows].float(), weights, reduction="sum") / len(
             rows
         )
 
-    steps = min(most_steps, max(CALIBRATION_EPOCHS * len(weight) // CALIBRATION_BATCH, 2 * FEWEST_STEPS))
+    steps = min(most_steps, max(CALIBRATION_EPOCHS * len(weight) // CALIBRATION_BATCH, FEWEST_STEPS))
     _descend(calibration.parameters(), loss, steps, CALIBRATION_RATE * _trust(samples))
 
 

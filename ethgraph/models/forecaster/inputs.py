@@ -15,13 +15,15 @@ from ethgraph.models.forecaster.candidates import Retriever
 from ethgraph.models.forecaster.history import History
 from ethgraph.models.forecaster.profiles import CONTRACT_FEATURES, WALLET_FEATURES, Profiles
 from ethgraph.models.forecaster.roles import ROLES, Roles
-from ethgraph.models.wallet_kinds import ORDINARY, kinds_by_node, senders_of
+from ethgraph.models.wallet_kinds import EXCHANGE, ORDINARY, kinds_by_node, senders_of
 from ethgraph.settings.forecast import ForecastSettings
 from ethgraph.taxonomy import WALLET_KINDS
 
 CONTRACT_INPUTS = len(TOTALS) + CONTRACT_FEATURES + ROLES
 WALLET_INPUTS = len(TOTALS) + WALLET_FEATURES + ROLES
 CALLER_INPUTS = len(TOTALS) + len(WALLET_KINDS) + 3
+LONG_IN_USE = 200
+"""In transactions."""
 FANOUTS = (4,)
 """One layer is enough, as a contract's profile already sums up its callers."""
 
@@ -71,8 +73,8 @@ class Inputs:
         active_for = timedelta(days=settings.active_days)
         self.history = history = History(snapshot, horizon, active_for, senders.lifetime)
         self.ordinary = self._kinds[history.wallets] == ORDINARY
-        self.prospect = self.ordinary & ~senders.moves_funds[history.wallets]
-        """Who may be in an audience. One that only moves funds cannot be told from a deposit address."""
+        self.prospect = self.ordinary & ~(senders.moves_funds[history.wallets] & self._near_an_exchange())
+        """Who may be in an audience: no wallet that could well be a deposit address."""
         del senders
         self.barred = roles.high_risk[history.contracts]
         """The contracts that are offered to nobody who has not called them."""
@@ -112,6 +114,13 @@ class Inputs:
             evidence=torch.from_numpy(found.evidence),
             strongest=torch.from_numpy(found.strongest),
         )
+
+    def _near_an_exchange(self) -> np.ndarray:
+        """Whether each wallet was lately paid by an exchange's, has paid one, or is long in use."""
+        history, exchange = self.history, np.append(self._kinds == WALLET_KINDS.index(EXCHANGE), False)
+        near = exchange[history.receipts.payers].any(axis=1) | (history.lifetime >= LONG_IN_USE)
+        near[history.transfers.wallet[exchange[history.transfers.target]]] = True
+        return near
 
     def _features(self, nodes: np.ndarray, *columns: np.ndarray) -> Tensor:
         """The paper's totals, and then these."""

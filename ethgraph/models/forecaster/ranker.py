@@ -143,7 +143,7 @@ class Ranker(nn.Module):
     @torch.no_grad()
     def probabilities(self, batch: Batch, vectors: Tensor, factors: Tensor) -> Tensor:
         """[wallets, width], and 0 for padding."""
-        logits = self.calibration(Ranking.of(batch, self(batch, vectors)), embedding(batch.contract, factors))
+        logits = self.calibration(Ranking.of(batch, self(batch, vectors)), factors)
         return logits.clamp_(-60, 15).sigmoid_().mul_(batch.valid)
 
 

@@ -23,13 +23,7 @@ from ethgraph.settings import Settings
 
 
 @unshared_products()
-def train(
-    snapshot: Snapshot,
-    settings: Settings,
-    folder: Path,
-    promoted: Path | None,
-    classifier: Path | None = None,
-) -> Verdict:
+def train(snapshot: Snapshot, settings: Settings, folder: Path, promoted: Path | None) -> Verdict:
     """Trains a candidate, judges it, and writes it to `folder`.
 
     `promoted` is the folder of the forecaster in use. Each cut's snapshot is written beside `folder`, and

@@ -152,12 +152,16 @@ def test_a_base_rate_is_the_mean_probability_of_the_wallets_that_a_list_could_of
     assert rates.to_dict() == pytest.approx(means.to_dict(), rel=1e-5)
 
 
-def test_an_audience_leaves_out_exchanges_bots_and_wallets_that_only_move_funds(
-    model, tables, calls, tmp_path
-):
+def test_an_audience_leaves_out_exchanges_bots_and_deposit_addresses(model, tables, calls, tmp_path):
     first = tables[1].loc[tables[1]["dapp"] == "arcade", "wallet"].tolist()
-    exchange, bot, mover = first[:3]
-    calls = [x._replace(selector=0xA9059CBB, eth=1) if x.sender == mover else x for x in calls]
+    exchange, bot, mover, holder = first[:4]
+    calls = [x for x in calls if exchange not in (x.sender, x.recipient) or x.recipient[0] == "c"]
+    calls = [x._replace(selector=0xA9059CBB, eth=1) if x.sender in (mover, holder) else x for x in calls]
+    calls = [x for x in calls if x.sender not in (mover, holder)] + [
+        *[x for x in calls if x.sender == mover][-3:],
+        *[x for x in calls if x.sender == holder][-3:],
+        Call(7.9, exchange, mover),
+    ]
     snapshot = snapshot_from(calls, tmp_path / "s", nonces={bot: {0: 50_000}}, kinds={exchange: "exchange"})
     table, audience = forecasts(snapshot, model, tmp_path)
     for listed in (audience, written(tmp_path, "co_use_audiences")):
