@@ -75,10 +75,8 @@ def profiles_of(snapshot: Snapshot, wanted: np.ndarray) -> Profiles:
     keys = np.unique(np.concatenate([np.unique(part[1]) for parts in entries.values() for part in parts]))
     bags = {bag: _matrix(entries.pop(bag, []), len(nodes), keys) for bag in BAGS[:-1]}
     # What an implementation does shows at its proxies, and a proxy's functions are in its implementation.
-    shared = {
-        bag: shares(found[own] + shares((implementations if bag == "code" else proxies) @ found))
-        for bag, found in bags.items()
-    }
+    shared = {bag: _or_else(found[own], proxies @ found) for bag, found in bags.items() if bag != "code"}
+    shared["code"] = shares(bags["code"][own] + implementations @ bags["code"])
     shared["siblings"] = shares(siblings @ (bags["called"] + bags["called_by_code"]))
     columns = [
         *(ratio(habit, habits[0])[own] for habit in habits[1:]),
@@ -116,6 +114,11 @@ def shares(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(
         ((matrix.data / totals).astype(np.float32), matrix.indices, matrix.indptr), matrix.shape
     )
+
+
+def _or_else(bag: sparse.csr_array, others: sparse.csr_array) -> sparse.csr_array:
+    """Where a row of `bag` is empty, that of `others`."""
+    return shares(bag + sparse.diags_array(np.diff(bag.indptr) == 0, dtype=np.float32) @ others)
 
 
 def _own_use(

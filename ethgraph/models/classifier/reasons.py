@@ -52,7 +52,8 @@ class Reasons:
         habitual = (self._profiles.calls[rows] >= HABIT_CALLS) & (
             self._profiles.preceded[rows] * share >= HABIT
         )
-        implementation = self._commonest(self._profiles.relatives.implementations[nodes], 1)[0]
+        links = self._profiles.relatives.implementations, self._profiles.relatives.proxies
+        implementation, proxy = (self._commonest(link[nodes], 1)[0] for link in links)
         sentences = [
             self._verdict(nodes, answers),
             _join("Called with ", self._listing(called, with_shares=True), "."),
@@ -66,6 +67,7 @@ class Reasons:
             ),
             _only(habitual, _join("Callers often come from ", first, ".")),
             _join("Runs the code of ", implementation, "."),
+            _join("Its code is run by ", proxy, "."),
             self._sibling(nodes),
         ]
         return _listed(sentences, " ")

@@ -8,7 +8,7 @@ from tests.simulated import simulated_home, snapshot_of
 @pytest.fixture(scope="session")
 def snapshot(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classifier")
-    return snapshot_of(simulated_home(folder / "home"), folder / "snapshot")
+    return snapshot_of(simulated_home(folder / "home", source={"logs": True}), folder / "snapshot")
 
 
 @pytest.fixture(scope="session")

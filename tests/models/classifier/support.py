@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ethgraph.models import classifier
+from ethgraph.models import classifier, starter
+from ethgraph.models.classifier.model import load
 from ethgraph.models.gate import MODEL
 from ethgraph.settings import Settings
+from ethgraph.taxonomy import USAGES
 
 SETTINGS = Settings(classifier={"trees": 24, "steps": 4}, train={"device": "cpu"})
 
@@ -38,3 +40,17 @@ def probabilities(scores):
 
 def figures(verdict, model=MODEL, split="held-out"):
     return {m.metric: m.value for m in verdict.metrics if (m.model, m.split) == (model, split)}
+
+
+def usages(scores):
+    return scores["predicted_usage"].where(scores["usage_answered"])
+
+
+def relabelled(row, usage):
+    return row | {"usage": usage, "category": USAGES[usage]}
+
+
+def with_starter(monkeypatch, folder, **changes):
+    """Puts a changed copy of the starter in its place."""
+    replace(load(starter.FOLDER), **changes).save(folder)
+    monkeypatch.setattr(starter, "FOLDER", folder)
