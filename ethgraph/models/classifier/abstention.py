@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ethgraph.models.classifier.classes import Classes
-from ethgraph.models.classifier.examples import Examples
 from ethgraph.taxonomy import CATEGORIES
 
 MIN_DAPPS = 10
 STEPS = np.arange(51, 100, dtype=np.float32) / 100
 """The thresholds that are tried."""
+MOST_OF_A_DAPP = 10
+"""A dapp counts as at most this many guesses, so that no large one carries a class."""
 NEVER = 2.0
 """A threshold that no probability reaches."""
 ACCUSATION, ACCUSATION_PRECISION = "high-risk", 0.9
@@ -32,30 +33,30 @@ class Thresholds:
     precision: np.ndarray
 
 
-def record_of(chances: np.ndarray, examples: Examples, classes: Classes) -> np.ndarray:
-    """[values, STEPS, 2]: how many dapps had a guess of each value from each step up, and how many rightly.
+def record_of(chances: np.ndarray, right: np.ndarray, dapps: np.ndarray) -> np.ndarray:
+    """[values, STEPS, 3]: the dapps with a guess of each value from each step up, the guesses, and the right ones.
 
-    A dapp counts once, by the share of such guesses that were right, so that no large one carries a class.
-    The records of different dapps add up.
+    `chances` and `right` are [examples, values]. The records of different dapps add up.
     """
-    right, dapp = examples.right_answers(classes), np.unique(examples.dapps, return_inverse=True)[1]
-    record = np.zeros((len(classes), len(STEPS), 2), np.float32)
-    for value in range(len(classes)):
+    dapp = np.unique(dapps, return_inverse=True)[1]
+    record = np.zeros((chances.shape[1], len(STEPS), 3), np.float32)
+    for value in range(len(record)):
         rows = np.flatnonzero((chances[:, value] >= STEPS[0]) & ~np.isnan(right[:, value]))
-        dapps, group = np.unique(dapp[rows], return_inverse=True)
+        guessed, group = np.unique(dapp[rows], return_inverse=True)
         reached = chances[rows, value, None] >= STEPS
-        guesses, hits = np.zeros((2, len(dapps), len(STEPS)))
+        guesses, hits = np.zeros((2, len(guessed), len(STEPS)))
         np.add.at(guesses, group, reached)
         np.add.at(hits, group, reached * right[rows, value, None])
-        record[value] = np.stack([guesses > 0, hits / np.maximum(guesses, 1)], axis=2).sum(axis=0)
+        weights = MOST_OF_A_DAPP / np.maximum(guesses, MOST_OF_A_DAPP)
+        record[value] = np.stack([guesses > 0, guesses * weights, hits * weights], axis=2).sum(axis=0)
     return record
 
 
 def thresholds_of(record: np.ndarray, classes: Classes, precision: float) -> Thresholds:
     accuses = classes.categories == CATEGORIES.index(ACCUSATION)
     needed = np.where(accuses, max(precision, ACCUSATION_PRECISION), precision)
-    dapps = record[..., 0]
-    reached = np.divide(record[..., 1], dapps, out=np.full(dapps.shape, np.nan), where=dapps > 0, dtype=float)
+    dapps, guesses, hits = np.moveaxis(record, 2, 0)
+    reached = np.divide(hits, guesses, out=np.full(dapps.shape, np.nan), where=dapps > 0, dtype=float)
     passes = (dapps >= MIN_DAPPS) & (reached >= needed[:, None])
     at = np.arange(len(classes)), passes.argmax(axis=1)
     return Thresholds(needed, np.where(passes[at], STEPS[at[1]], NEVER), dapps[at].astype(int), reached[at])

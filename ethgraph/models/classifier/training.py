@@ -45,10 +45,11 @@ def train(snapshot: Snapshot, settings: Settings, folder: Path, promoted: Path |
         answerable(ours, profiles, examples, classes),
         [examples.folds == i for i in range(FOLDS)],
     )
+    right = examples.right_answers(classes)
     facts = {
         "addresses": snapshot.nodes.address[examples.nodes].view(np.uint8),
         "folds": examples.folds,
-        "records": np.array([record_of(chances[rows], examples[rows], classes) for rows in folds]),
+        "records": np.array([record_of(chances[rows], right[rows], examples.dapps[rows]) for rows in folds]),
         **vars(Sharing.fit(ours, starters, known, examples, classes)),
     }
     model = replace(model, facts=facts, dapps=examples.dapps.tolist())
