@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ethgraph.chain import CHAINS, ETHEREUM, Chain
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.home import Home
 from ethgraph.models.classifier.classes import BROAD, NARROW, TOKENS
@@ -46,12 +47,18 @@ def snapshot_of(home: Home, name: str, periods: slice = slice(None)) -> Snapshot
         return build_snapshot(home, db, chosen, home.root / name)
 
 
+def usage_labels(chain: Chain) -> pd.DataFrame:
+    """By address."""
+    file = DATA / ("usage.csv" if chain == ETHEREUM else "l2/usage.csv")
+    known = pd.read_csv(file, keep_default_na=False, index_col="address")
+    return known if chain == ETHEREUM else known[known["chain"] == chain.key]
+
+
 def busy_in(folder: str) -> pd.DataFrame:
     """The labelled contracts that are among the busiest of a folder, by address."""
     if folder.startswith("l2/"):
-        known = pd.read_csv(DATA / "l2/usage.csv", keep_default_na=False, index_col="address")
-        return known[known["chain"] == folder.removeprefix("l2/").removesuffix("-batches")]
-    known = pd.read_csv(DATA / "usage.csv", keep_default_na=False, index_col="address")
+        return usage_labels(CHAINS[folder.removeprefix("l2/").removesuffix("-batches")])
+    known = usage_labels(ETHEREUM)
     return known[known["busy_in"].str.contains(folder)]
 
 

@@ -22,13 +22,14 @@ from benchmarks.classifier_sample import (
     home_of,
     snapshot_of,
     usage_figures,
+    usage_labels,
 )
 from benchmarks.timing import work_folder
 from ethgraph.chain import ETHEREUM
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models import starter
 from ethgraph.models.classifier.abstention import NEVER, record_of, thresholds_of
-from ethgraph.models.classifier.answers import ABROAD_PRECISION, Answers
+from ethgraph.models.classifier.answers import Answerer
 from ethgraph.models.classifier.classes import Classes
 from ethgraph.models.classifier.ensemble import DRAWS, Effort, fit_ensemble
 from ethgraph.models.classifier.evidence import Evidence, Scheme, profiles_around
@@ -37,7 +38,7 @@ from ethgraph.models.classifier.fitting import answerable, fit_folds, held_out
 from ethgraph.models.threads import unshared_products
 from ethgraph.settings import Settings
 
-EFFORT = Effort(trees=80, steps=60, seed=0, device=torch.device("cpu"))
+EFFORT = Effort(trees=80, steps=70, seed=0, device=torch.device("cpu"))
 MOST_OF_A_USAGE = 500
 """In one view. More plain tokens would only make the trees larger."""
 
@@ -85,48 +86,48 @@ def lessons(evidence: Evidence, examples: Examples, rng: np.random.Generator) ->
     return examples[early & evidence.profiles.in_use[rows]].thinned()
 
 
+def right_answers(snapshot: Snapshot, examples: Examples, classes: Classes) -> np.ndarray:
+    """A label's second usage is right too."""
+    also = usage_labels(snapshot.chain)["also"][addresses_of(snapshot, examples.nodes)].to_numpy()
+    second = classes.implies[classes.numbers(also, examples.categories)]
+    return np.maximum(examples.right_answers(classes), second)
+
+
+def pooled(guesses: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> np.ndarray:
+    """The record of several views. Their guesses add up, but a dapp counts once however many show it."""
+    record = np.sum([record_of(*view) for view in guesses], axis=0)
+    record[..., 0] = record_of(*map(np.concatenate, zip(*guesses, strict=True)))[..., 0]
+    return record
+
+
 @unshared_products()
-def make(snapshots: dict[tuple[str, str], Snapshot], folder: Path) -> pd.DataFrame:
-    classes = Classes.of(next(iter(snapshots.values())))
-    labelled = [examples_of(snapshot) for snapshot in snapshots.values()]
-    profiles = [profiles_around(s, e.nodes, DRAWS) for s, e in zip(snapshots.values(), labelled, strict=True)]
-    scheme = Scheme.fit(list(zip(profiles, labelled, strict=True)))
-    evidence = [Evidence(s, p, scheme) for s, p in zip(snapshots.values(), profiles, strict=True)]
-    rng = np.random.default_rng(0)
-    sources = [
-        (each, lessons(each, examples, rng)) for each, examples in zip(evidence, labelled, strict=True)
-    ]
-
+def make(snapshots: dict[tuple[str, str], Snapshot]) -> pd.DataFrame:
+    """Five folds show what its answers are worth. Then one model learns from all the labels."""
+    classes, rng = Classes.of(next(iter(snapshots.values()))), np.random.default_rng(0)
+    labelled = {view: examples_of(snapshot) for view, snapshot in snapshots.items()}
+    profiles = {view: profiles_around(snapshots[view], labelled[view].nodes, DRAWS) for view in snapshots}
+    scheme = Scheme.fit([(profiles[view], labelled[view]) for view in snapshots])
+    evidence = {view: Evidence(snapshots[view], profiles[view], scheme, keep=True) for view in snapshots}
+    sources = [(evidence[view], lessons(evidence[view], labelled[view], rng)) for view in snapshots]
     folds = fit_folds(sources, classes, EFFORT)
-    guesses = [held_out(folds, each, e.nodes, e.folds) for each, e in zip(evidence, labelled, strict=True)]
-    chances = np.vstack(
-        [answerable(*view, classes) for view in zip(guesses, profiles, labelled, strict=True)]
-    )
-    examples = joined(labelled)
-    abroad = np.repeat([s.chain != ETHEREUM for s in snapshots.values()], list(map(len, labelled)))
-    records = np.array([record_of(chances[rows], examples[rows], classes) for rows in (~abroad, abroad)])
 
-    addresses = [addresses_of(s, e.nodes) for s, e in zip(snapshots.values(), labelled, strict=True)]
-    facts = {
-        "records": records,
-        "hashes": np.unique(starter.hashes(np.concatenate([examples.dapps, *addresses]))),
-    }
-    replace(folds, ensembles=[fit_ensemble(sources, classes, EFFORT)], facts=facts).save(folder)
+    guesses, tried, names = {}, ([], []), []
+    for view, snapshot in snapshots.items():
+        examples = labelled[view]
+        guesses[view] = held_out(folds, evidence[view], examples.nodes, examples.folds)
+        chances = answerable(guesses[view], profiles[view], examples, classes)
+        tried[snapshot.chain != ETHEREUM].append((chances, right_answers(snapshot, examples, classes), examples.dapps))
+        names += [*examples.dapps, *addresses_of(snapshot, examples.nodes)]
+    facts = {"records": np.array([*map(pooled, tried)]), "hashes": np.unique(starter.hashes(names))}
+    model = replace(folds, ensembles=[fit_ensemble(sources, classes, EFFORT)], facts=facts)
+    model.save(starter.FOLDER)
 
     figures = {}
-    for i, (view, snapshot) in enumerate(snapshots.items()):
-        away = snapshot.chain != ETHEREUM
-        precision = ABROAD_PRECISION if away else Settings().classifier.precision
-        thresholds = thresholds_of(records[int(away)], classes, precision).threshold
-        thresholds = np.where(
-            profiles[i].in_use[profiles[i].rows(labelled[i].nodes), None], thresholds, NEVER
-        )
-        usage = Answers.of(classes.refined(guesses[i]), thresholds, classes).usage
-        columns = {
-            "predicted_usage": np.array([*classes.usages])[usage.value],
-            "usage_answered": usage.answered,
-        }
-        figures[view] = usage_figures(busy_in(view[0]), pd.DataFrame(columns, addresses[i]))
+    for view, snapshot in snapshots.items():
+        nodes, answerer = labelled[view].nodes, Answerer(snapshot, profiles[view], None, Settings().classifier.precision)
+        usage = answerer.answers(nodes, guesses[view], answerer.thresholds.threshold).usage
+        found = {"predicted_usage": np.array([*classes.usages])[usage.value], "usage_answered": usage.answered}
+        figures[view] = usage_figures(busy_in(view[0]), pd.DataFrame(found, addresses_of(snapshot, nodes)))
     return pd.DataFrame(figures).T
 
 
@@ -134,7 +135,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, help="keep the homes here, and use those that are there")
     with work_folder(parser.parse_args().work) as work:
-        print(make(views(work), starter.FOLDER).round(3).to_string())
+        print(make(views(work)).round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -10,5 +10,5 @@ class ClassifierSettings(Section):
     """A usage or category is published only where it was right this often on held-out dapps."""
     trees: PositiveInt = 100
     """Trees in each fold's forest."""
-    steps: PositiveInt = 50
+    steps: PositiveInt = 70
     """Training steps of each graph network, for 1,000 labels. They grow with the labels' square root."""

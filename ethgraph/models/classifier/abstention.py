@@ -15,7 +15,7 @@ from ethgraph.taxonomy import CATEGORIES
 MIN_DAPPS = 10
 STEPS = np.arange(51, 100, dtype=np.float32) / 100
 """The thresholds that are tried."""
-MOST_OF_A_DAPP = 10
+MOST_OF_A_DAPP = 25
 """A dapp counts as at most this many guesses, so that no large one carries a class."""
 NEVER = 2.0
 """A threshold that no probability reaches."""
@@ -52,11 +52,12 @@ def record_of(chances: np.ndarray, right: np.ndarray, dapps: np.ndarray) -> np.n
     return record
 
 
-def thresholds_of(record: np.ndarray, classes: Classes, precision: float) -> Thresholds:
+def thresholds_of(record: np.ndarray, classes: Classes, precision: float, part: float = 1) -> Thresholds:
+    """A record of only a `part` of the dapps needs that part of MIN_DAPPS."""
     accuses = classes.categories == CATEGORIES.index(ACCUSATION)
     needed = np.where(accuses, max(precision, ACCUSATION_PRECISION), precision)
     dapps, guesses, hits = np.moveaxis(record, 2, 0)
     reached = np.divide(hits, guesses, out=np.full(dapps.shape, np.nan), where=dapps > 0, dtype=float)
-    passes = (dapps >= MIN_DAPPS) & (reached >= needed[:, None])
+    passes = (dapps >= part * MIN_DAPPS) & (reached >= needed[:, None])
     at = np.arange(len(classes)), passes.argmax(axis=1)
     return Thresholds(needed, np.where(passes[at], STEPS[at[1]], NEVER), dapps[at].astype(int), reached[at])

@@ -132,17 +132,17 @@ class Answerer:
         pairs = zip(vars(theirs).values(), vars(ours).values(), strict=True)
         self.thresholds = Thresholds(*(np.where(self.by_starter, *pair) for pair in pairs))
         others = [np.delete(records, fold, axis=0).sum(axis=0) for fold in range(FOLDS)]
-        by_fold = [thresholds_of(record, self.classes, precision).threshold for record in others]
+        by_fold = [thresholds_of(record, self.classes, precision, 1 - 1 / FOLDS).threshold for record in others]
         self._by_scorer = np.array([*by_fold, ours.threshold, np.full(len(self.classes), NEVER)])
 
     def __call__(self, nodes: np.ndarray) -> tuple[Answers, np.ndarray]:
         """With the embeddings of the model that has more say."""
         probabilities, embeddings = self.starter(nodes)
         if self.home is None:
-            return self._answers(nodes, probabilities, self.thresholds.threshold), embeddings
+            return self.answers(nodes, probabilities, self.thresholds.threshold), embeddings
         scorers = self.scorers[nodes]
         own, own_embeddings = self.home(nodes, scorers)
-        answers = self._answers(nodes, self.sharing(own, probabilities), self.thresholds.threshold)
+        answers = self.answers(nodes, self.sharing(own, probabilities), self.thresholds.threshold)
         labelled = self.labelled
         has_usage, has_label = (
             np.isin(nodes, x) for x in (labelled.nodes[labelled.usages != ""], labelled.nodes)
@@ -152,12 +152,12 @@ class Answerer:
 
     def held_out(self, nodes: np.ndarray, probabilities: np.ndarray) -> Answers:
         """From those of the home's model. A fold's thresholds come from the other folds."""
-        return self._answers(nodes, probabilities, self._by_scorer[self.scorers[nodes]])
+        return self.answers(nodes, probabilities, self._by_scorer[self.scorers[nodes]])
 
     def unscored(self, nodes: np.ndarray) -> np.ndarray:
         return self.scorers[nodes] == NO_FOLD
 
-    def _answers(self, nodes: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray) -> Answers:
+    def answers(self, nodes: np.ndarray, probabilities: np.ndarray, thresholds: np.ndarray) -> Answers:
         barred = ~self.profiles.in_use[self.profiles.rows(nodes)] | self.unscored(nodes)
         thresholds = np.where(barred[:, None], NEVER, thresholds)
         return Answers.of(self.classes.refined(probabilities), thresholds, self.classes)

@@ -9,7 +9,7 @@ from ethgraph.models.classifier.classes import Classes
 from ethgraph.models.classifier.evidence import Rows
 from ethgraph.models.classifier.examples import Examples
 from ethgraph.models.classifier.model import Classifier
-from ethgraph.models.classifier.network import TRAIT_SCALE
+from ethgraph.models.classifier.embedding import TRAIT_SCALE
 from ethgraph.models.threads import map_chunks
 
 TREES_SHARE = 0.6

@@ -23,7 +23,7 @@ USUAL_EXAMPLES = 1000
 FEWEST_STEPS = 20
 DRAWS = 4
 """Training goes round this many samples of each example's neighbours."""
-NETWORK_POWER, FOREST_POWER = 0.8, 0.45
+NETWORK_POWER, FOREST_POWER = 0.85, 0.55
 FLOOR = 0.005
 """Neither the network nor the forest can rule a class out."""
 

@@ -17,7 +17,7 @@ from ethgraph.signatures.features import Featuriser
 
 MOST_TERMS = 700
 """Of each bag."""
-FEWEST_DAPPS = 2
+FEWEST_DAPPS = 3
 """That have a term, for it to be learnt."""
 FANOUT = 6
 """Neighbours of each edge type."""
@@ -87,26 +87,30 @@ class Neighbourhood:
     """A sample of the edges into some contracts, with the evidence on both ends."""
 
     block: Block
-    contracts: Rows
+    table: Rows
+    rows: np.ndarray
+    """Of the block's contracts, in `table`."""
     wallets: np.ndarray
     places: np.ndarray
     """Of each contract asked for, among the block's targets."""
 
     @property
     def own(self) -> Rows:
-        return self.contracts[self.block.targets[self.places]]
+        return self.table[self.rows[self.block.targets[self.places]]]
 
 
 class Evidence:
     """A snapshot as one model sees it."""
 
-    def __init__(self, snapshot: Snapshot, profiles: Profiles, scheme: Scheme) -> None:
+    def __init__(self, snapshot: Snapshot, profiles: Profiles, scheme: Scheme, keep: bool = False) -> None:
+        """Training reads the same rows at every step, and so should `keep` them."""
         self.profiles, self.scheme, self.sampler = profiles, scheme, Sampler(snapshot.graph, [FANOUT])
         terms, having = profiles.keys.having(scheme.featuriser)
         having.resize(having.shape[0], len(terms) + 1)  # An empty column, for terms that are not here.
         place = {term: i for i, term in enumerate(terms)}
         columns = {bag: [place.get(term, len(terms)) for term in scheme.vocabulary[bag]] for bag in BAGS}
         self._having = {bag: having[:, columns[bag]] for bag in BAGS}
+        self._kept = self.rows(profiles.nodes) if keep else None
 
     def rows(self, nodes: np.ndarray) -> Rows:
         rows = self.profiles.rows(nodes)
@@ -114,21 +118,24 @@ class Evidence:
             [self.profiles.bags[bag][rows] @ self._having[bag] for bag in BAGS], format="csr"
         )
         terms.sort_indices()
+        terms.indices, terms.indptr = sparse.safely_cast_index_arrays(terms, np.int32)
         # A rare function can say more than a common one.
         terms.data = np.minimum(np.sqrt(np.sqrt(terms.data)), 1)
         traits = (self.profiles.traits[rows] - self.scheme.centres) * self.scheme.scales
-        return Rows(terms, traits.clip(-WIDEST, WIDEST))
+        return Rows(terms, np.ascontiguousarray(traits.clip(-WIDEST, WIDEST)))
 
     def around(self, nodes: np.ndarray, draw: int = 0) -> Neighbourhood:
         batch = self.sampler.sample(nodes, draw)
         block, wallets = batch.blocks[0], node_traits(self.sampler.graph, batch.wallets)
         places = np.searchsorted(block.sources[block.targets], nodes)
-        return Neighbourhood(block, self.rows(batch.contracts), wallets, places)
+        if self._kept:
+            return Neighbourhood(block, self._kept, self.profiles.rows(batch.contracts), wallets, places)
+        return Neighbourhood(block, self.rows(batch.contracts), np.arange(len(batch.contracts)), wallets, places)
 
 
 def profiles_around(snapshot: Snapshot, nodes: np.ndarray, draws: int = 1) -> Profiles:
     """Of some contracts, and of all that the first `draws` of their neighbourhoods hold."""
-    if len(nodes) > snapshot.contracts // 2:
+    if draws == 1 and len(nodes) > snapshot.contracts // 2:
         return profiles_of(snapshot, np.arange(snapshot.contracts, dtype=np.int32))
     sampler = Sampler(snapshot.graph, [FANOUT])
     found = [sampler.sample(nodes, draw).contracts for draw in range(draws)]

@@ -53,7 +53,7 @@ class Examples:
 
     def weights(self, classes: Classes) -> np.ndarray:
         """Rare classes and small dapps count for more. The sum is 1."""
-        weights, truth = self.copies(classes) ** -0.7, self.truth(classes)
+        weights, truth = self.copies(classes) ** -0.9, self.truth(classes)
         weights *= np.bincount(truth, weights)[truth] ** -0.45
         return weights / weights.sum()
 

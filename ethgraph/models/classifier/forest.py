@@ -2,8 +2,8 @@
 
 Most features are terms that few contracts have, so a feature drawn at random seldom splits anything. A split
 is therefore drawn from two examples of different classes: a feature that one of them has, cut between their
-values. The best of TRIES such splits is kept. This grows trees as good as scikit-learn's extra trees in a
-fraction of the time.
+values. The best of TRIES such splits is kept. This grows trees nearly as good as scikit-learn's extra
+trees in a fifth of the time.
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from ethgraph.graph.compiled import inlined, kernel, unsigned
+from ethgraph.models.classifier.draws import below
 
 TRIES = 32
 DENSE_ODDS = 4
@@ -59,13 +60,6 @@ def _arrays(levels: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return levels.indptr.astype(np.int64), levels.indices.astype(np.int32, copy=False), levels.data
 
 
-@inlined
-def _below(state: np.ndarray, bound: int) -> int:
-    """A random whole number, by a linear congruential generator's high bits."""
-    state[0] = state[0] * unsigned(6364136223846793005) + unsigned(1442695040888963407)
-    return int(np.int64((state[0] >> unsigned(32)) * unsigned(bound) >> unsigned(32)))
-
-
 @kernel
 def _grow(
     columns: np.ndarray,
@@ -87,17 +81,17 @@ def _grow(
         runs = _runs(rows, truth, weights, ends, totals)
         best, drawn = -1.0, 0
         for _ in range(8 * TRIES if runs > 1 and nodes + 2 <= MOST_NODES else 0):
-            run = _below(state, runs)
-            other = (run + 1 + _below(state, runs - 1)) % runs
-            one = rows[ends[run] + _below(state, ends[run + 1] - ends[run])]
-            two = rows[ends[other] + _below(state, ends[other + 1] - ends[other])]
-            feature = had[offsets[one] + _below(state, offsets[one + 1] - offsets[one])]
-            if feature >= len(columns) - dense and _below(state, DENSE_ODDS):
+            run = below(state, runs)
+            other = (run + 1 + below(state, runs - 1)) % runs
+            one = rows[ends[run] + below(state, ends[run + 1] - ends[run])]
+            two = rows[ends[other] + below(state, ends[other + 1] - ends[other])]
+            feature = had[offsets[one] + below(state, offsets[one + 1] - offsets[one])]
+            if feature >= len(columns) - dense and below(state, DENSE_ODDS):
                 continue
             values = columns[feature]
             low, high = int(min(values[one], values[two])), int(max(values[one], values[two]))
             if low < high:
-                cut = low + _below(state, high - low)
+                cut = low + below(state, high - low)
                 purity = _purity(values, cut, rows, weights, ends, totals, runs)
                 if purity > best:
                     best, features[node], cuts[node] = purity, feature, cut
@@ -117,7 +111,7 @@ def _grow(
             spans[nodes, 1] = spans[nodes + 1, 0] = spans[node, 0] + left
             children[node], nodes = nodes, nodes + 2
         else:
-            features[node] = truth[rows[_below(state, len(rows))]]
+            features[node] = truth[rows[below(state, len(rows))]]
         node += 1
     return features[:nodes], cuts[:nodes], children[:nodes]
 
@@ -152,8 +146,8 @@ def _purity(
         above = np.float32(0)
         for i in range(unsigned(ends[run]), unsigned(ends[run + 1])):
             above += weights[rows[i]] * np.float32(values[rows[i]] > cut)
-        below = totals[run] - above
-        left, left_squares = left + below, left_squares + below * below
+        rest = totals[run] - above
+        left, left_squares = left + rest, left_squares + rest * rest
         right, right_squares = right + above, right_squares + above * above
     return left_squares / left + right_squares / right
 

@@ -67,7 +67,7 @@ def profiles_of(snapshot: Snapshot, wanted: np.ndarray) -> Profiles:
     for steps in steps_around(snapshot, nodes):
         row, known = steps["row"], [steps[side] != UNKNOWN for side in ("before", "after")]
         marks = (None, *known, steps["before_soon"], steps["after_soon"])
-        habits += [np.bincount(row, mark, len(nodes)) for mark in marks]
+        habits += np.array([np.bincount(row, mark, len(nodes)) for mark in marks])
         for side, kept in zip(("before", "after"), known, strict=True):
             entries[side].append(_summed(row[kept], steps[side][kept], np.ones(kept.sum())))
     entries["code"].append(_code(snapshot, nodes))

@@ -34,7 +34,7 @@ def train(snapshot: Snapshot, settings: Settings, folder: Path, promoted: Path |
     examples = labelled.thinned()
     _require_enough(examples, classes)
     profiles = profiles_around(snapshot, examples.nodes, DRAWS)
-    evidence = Evidence(snapshot, profiles, Scheme.fit([(profiles, examples)]))
+    evidence = Evidence(snapshot, profiles, Scheme.fit([(profiles, examples)]), keep=True)
     # What is judged is read from the saved files, as what is published will be.
     fit_folds([(evidence, examples)], classes, Effort.of(settings)).save(folder)
     model, first = load(folder), Reader(load(starter.FOLDER), snapshot, profiles)
