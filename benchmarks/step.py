@@ -1,25 +1,29 @@
-"""The classifier's own training step, against the same model with PyG's layer.
+"""The classifier's own training step, against the same model in PyG and torch.
 
 A step samples a batch's neighbours, gathers their evidence, and runs forward, backward and the update. The
-peer shares our sampler and all but the layer, so only the layer can make the difference.
+peers share our sampler and our table of evidence. One of them also keeps our first layer, to show what the
+attention layer gains alone.
 """
 
 import argparse
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from benchmarks.classifier_sample import snapshot_of
 from benchmarks.interfaces import SIZES
 from benchmarks.pyg_layer import PygLayer
 from benchmarks.timing import report, work_folder
 from ethgraph.home import Home
+from ethgraph.models.classifier import embedding
 from ethgraph.models.classifier.classes import Classes
 from ethgraph.models.classifier.ensemble import BATCH, DRAWS
-from ethgraph.models.classifier.evidence import Evidence, Scheme, profiles_around
+from ethgraph.models.classifier.evidence import Evidence, Rows, Scheme, profiles_around
 from ethgraph.models.classifier.examples import examples_of
 from ethgraph.models.classifier.network import Lesson, Network, teach
 from ethgraph.models.threads import unshared_products
@@ -40,12 +44,36 @@ def simulated(folder: Path) -> Home:
     return home
 
 
+def torch_embedding(
+    network: Network, table: Rows, rows: np.ndarray, rng: np.random.Generator | None
+) -> Tensor:
+    """`Network.own` in torch's operators. Its dropout is drawn by numpy, which is the quicker at that."""
+    found, count = table[rows], len(network.terms.bags)
+    terms, offsets, bags = found.terms.indices, found.terms.indptr, network.terms.bags[found.terms.indices]
+    values, traits = (
+        found.terms.data * network.terms.scales[terms],
+        np.nan_to_num(found.traits) * embedding.TRAIT_SCALE,
+    )
+    if rng:
+        row = np.repeat(np.arange(len(rows)), np.diff(offsets))
+        values *= (rng.random((len(rows), embedding.BAG_COUNT), np.float32) >= embedding.BAG_DROPOUT)[
+            row, bags
+        ]
+        for inputs, rate in ((values, embedding.TERM_DROPOUT), (traits, embedding.TRAIT_DROPOUT)):
+            inputs *= (rng.random(inputs.shape, np.float32) >= rate) / np.float32(1 - rate)
+    terms, offsets, values, traits = map(torch.from_numpy, (terms, offsets[:-1], values, traits))
+    summed = torch.nn.functional.embedding_bag(
+        terms, network.inputs, offsets, mode="sum", per_sample_weights=values
+    )
+    return summed + torch.addmm(network.bias, traits, network.inputs[count:])
+
+
 @unshared_products()  # as in training, where each fold has a thread
 def measure(home: Home) -> dict[str, dict[str, float]]:
     snapshot = snapshot_of(home, "snapshot")
     examples, classes = examples_of(snapshot).thinned(), Classes.of(snapshot)
     profiles = profiles_around(snapshot, examples.nodes, DRAWS)
-    evidence = Evidence(snapshot, profiles, Scheme.fit([(profiles, examples)]))
+    evidence = Evidence(snapshot, profiles, Scheme.fit([(profiles, examples)]), keep=True)
     truth = examples.truth(classes)
 
     def run(side: str) -> dict[str, float]:
@@ -54,6 +82,8 @@ def measure(home: Home) -> dict[str, dict[str, float]]:
         network.layer.message.register_hook(torch.zeros_like)  # computed, but not learnt, as PyG lacks it
         if side != "ours":
             network.layer = PygLayer(network.layer)
+        if side in ("eager", "compiled"):
+            network.own = partial(torch_embedding, network)
         if side == "compiled":
             torch._dynamo.config.recompile_limit = 256
             for conv in network.layer.convs:
@@ -70,7 +100,7 @@ def measure(home: Home) -> dict[str, dict[str, float]]:
         loss = torch.nn.functional.cross_entropy(logits, torch.from_numpy(truth)).item()
         return {"step_ms": 1000 * float(np.median(np.diff(clock[WARM_UP:]))), "loss": loss}
 
-    return {side: run(side) for side in ("ours", "eager", "compiled")}
+    return {side: run(side) for side in ("ours", "pyg_layer_alone", "eager", "compiled")}
 
 
 def main() -> None:
@@ -79,7 +109,8 @@ def main() -> None:
     with work_folder(parser.parse_args().keep) as folder:
         sides = measure(simulated(folder / "home"))
     ours, *peers = sides.values()
-    report(**sides, speedup_vs_tuned=min(peer["step_ms"] for peer in peers) / ours["step_ms"])
+    layer_alone, *whole = (peer["step_ms"] / ours["step_ms"] for peer in peers)
+    report(**sides, speedup_vs_tuned=min(whole), speedup_by_the_layer_alone=layer_alone)
     if any(abs(ours["loss"] / peer["loss"] - 1) > 0.1 for peer in peers):
         raise SystemExit("The sides did not learn the same, so their times do not compare.")
 

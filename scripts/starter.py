@@ -28,19 +28,17 @@ from benchmarks.timing import work_folder
 from ethgraph.chain import ETHEREUM
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models import starter
-from ethgraph.models.classifier.abstention import NEVER, record_of, thresholds_of
+from ethgraph.models.classifier.abstention import record_of
 from ethgraph.models.classifier.answers import Answerer
 from ethgraph.models.classifier.classes import Classes
 from ethgraph.models.classifier.ensemble import DRAWS, Effort, fit_ensemble
 from ethgraph.models.classifier.evidence import Evidence, Scheme, profiles_around
-from ethgraph.models.classifier.examples import Examples, examples_of, joined
+from ethgraph.models.classifier.examples import Examples, examples_of, hashes
 from ethgraph.models.classifier.fitting import answerable, fit_folds, held_out
 from ethgraph.models.threads import unshared_products
 from ethgraph.settings import Settings
 
-EFFORT = Effort(trees=80, steps=70, seed=0, device=torch.device("cpu"))
-MOST_OF_A_USAGE = 500
-"""In one view. More plain tokens would only make the trees larger."""
+EFFORT = Effort(trees=100, steps=70, seed=0, device=torch.device("cpu"))
 
 
 def views(work: Path) -> dict[tuple[str, str], Snapshot]:
@@ -78,14 +76,6 @@ def views(work: Path) -> dict[tuple[str, str], Snapshot]:
     return found
 
 
-def lessons(evidence: Evidence, examples: Examples, rng: np.random.Generator) -> Examples:
-    """The examples that show anything in this view. A common usage keeps its busiest, and some others."""
-    rows = evidence.profiles.rows(examples.nodes)
-    turn = pd.Series(evidence.profiles.calls[rows] * rng.random(len(rows)) ** 4).groupby(examples.usages)
-    early = turn.rank(method="first", ascending=False).to_numpy() <= MOST_OF_A_USAGE
-    return examples[early & evidence.profiles.in_use[rows]].thinned()
-
-
 def right_answers(snapshot: Snapshot, examples: Examples, classes: Classes) -> np.ndarray:
     """A label's second usage is right too."""
     also = usage_labels(snapshot.chain)["also"][addresses_of(snapshot, examples.nodes)].to_numpy()
@@ -103,12 +93,13 @@ def pooled(guesses: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> np.ndarr
 @unshared_products()
 def make(snapshots: dict[tuple[str, str], Snapshot]) -> pd.DataFrame:
     """Five folds show what its answers are worth. Then one model learns from all the labels."""
-    classes, rng = Classes.of(next(iter(snapshots.values()))), np.random.default_rng(0)
+    classes = Classes.of(next(iter(snapshots.values())))
     labelled = {view: examples_of(snapshot) for view, snapshot in snapshots.items()}
     profiles = {view: profiles_around(snapshots[view], labelled[view].nodes, DRAWS) for view in snapshots}
     scheme = Scheme.fit([(profiles[view], labelled[view]) for view in snapshots])
     evidence = {view: Evidence(snapshots[view], profiles[view], scheme, keep=True) for view in snapshots}
-    sources = [(evidence[view], lessons(evidence[view], labelled[view], rng)) for view in snapshots]
+    shown = {view: each.in_use[each.rows(labelled[view].nodes)] for view, each in profiles.items()}
+    sources = [(evidence[view], labelled[view][shown[view]].thinned()) for view in snapshots]
     folds = fit_folds(sources, classes, EFFORT)
 
     guesses, tried, names = {}, ([], []), []
@@ -116,17 +107,25 @@ def make(snapshots: dict[tuple[str, str], Snapshot]) -> pd.DataFrame:
         examples = labelled[view]
         guesses[view] = held_out(folds, evidence[view], examples.nodes, examples.folds)
         chances = answerable(guesses[view], profiles[view], examples, classes)
-        tried[snapshot.chain != ETHEREUM].append((chances, right_answers(snapshot, examples, classes), examples.dapps))
+        tried[snapshot.chain != ETHEREUM].append(
+            (chances, right_answers(snapshot, examples, classes), examples.dapps)
+        )
         names += [*examples.dapps, *addresses_of(snapshot, examples.nodes)]
-    facts = {"records": np.array([*map(pooled, tried)]), "hashes": np.unique(starter.hashes(names))}
+    facts = {"records": np.array([*map(pooled, tried)]), "hashes": np.unique(hashes(names))}
     model = replace(folds, ensembles=[fit_ensemble(sources, classes, EFFORT)], facts=facts)
     model.save(starter.FOLDER)
 
     figures = {}
     for view, snapshot in snapshots.items():
-        nodes, answerer = labelled[view].nodes, Answerer(snapshot, profiles[view], None, Settings().classifier.precision)
+        nodes, answerer = (
+            labelled[view].nodes,
+            Answerer(snapshot, profiles[view], None, Settings().classifier.precision),
+        )
         usage = answerer.answers(nodes, guesses[view], answerer.thresholds.threshold).usage
-        found = {"predicted_usage": np.array([*classes.usages])[usage.value], "usage_answered": usage.answered}
+        found = {
+            "predicted_usage": np.array([*classes.usages])[usage.value],
+            "usage_answered": usage.answered,
+        }
         figures[view] = usage_figures(busy_in(view[0]), pd.DataFrame(found, addresses_of(snapshot, nodes)))
     return pd.DataFrame(figures).T
 

@@ -35,7 +35,7 @@ class Featuriser:
         """Each once. `key` is a selector or a topic, in hex."""
         if signature is None:
             # Bots choose selectors with zero bytes, which cost less gas.
-            return [key, "#unnamed", *(["#cheap"] if key.startswith("0x00") else [])]
+            return [key, "?unnamed", *(["?cheap"] if key.startswith("0x00") else [])]
         name, _, arguments = signature.partition("(")
         words = words_of(name)
         themes = [THEME + theme for word in words for theme in self.themes.get(word, ())]

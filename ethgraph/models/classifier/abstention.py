@@ -1,40 +1,50 @@
 """Which guesses are published.
 
 A contract gets its likeliest usage, or else its likeliest category, if the probability reaches that answer's
-threshold. The threshold is the lowest probability above a half from which such guesses were precise enough on
-at least MIN_DAPPS held-out dapps.
+threshold. The threshold is the lowest probability from which such guesses were precise enough on at least
+MIN_DAPPS held-out dapps.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ethgraph.models.classifier.classes import Classes
+from ethgraph.models.classifier.classes import TOKENS, Classes
 from ethgraph.taxonomy import CATEGORIES
 
 MIN_DAPPS = 10
 STEPS = np.arange(51, 100, dtype=np.float32) / 100
 """The thresholds that are tried."""
+LEAST_FOR_A_CATEGORY = 0.75
+"""A category is mostly made of contracts with a sure usage, and their precision would carry the rest."""
 MOST_OF_A_DAPP = 25
 """A dapp counts as at most this many guesses, so that no large one carries a class."""
 NEVER = 2.0
 """A threshold that no probability reaches."""
+ABROAD_TOKENS, ABROAD_APPS, ABROAD_DAPPS = 0.85, 0.95, 5
+"""What the starter needs on other chains than Ethereum. It was tried on few of their dapps, and only tokens
+are used there as on Ethereum."""
 ACCUSATION, ACCUSATION_PRECISION = "high-risk", 0.9
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """A row for each value. The dapps and precision are at the threshold, or else at the first step."""
+    """A row for each value. The dapps and precision are at the threshold, or else at the lowest one allowed."""
 
     needed: np.ndarray
-    """The precision that it has to reach."""
+    fewest: np.ndarray
+    """The precision that it has to reach, and on how many dapps."""
     threshold: np.ndarray
     dapps: np.ndarray
     precision: np.ndarray
 
+    @property
+    def tried(self) -> np.ndarray:
+        return self.dapps >= self.fewest
+
 
 def record_of(chances: np.ndarray, right: np.ndarray, dapps: np.ndarray) -> np.ndarray:
-    """[values, STEPS, 3]: the dapps with a guess of each value from each step up, the guesses, and the right ones.
+    """[values, STEPS, 3]: for each value from each step up, the dapps, the guesses and the right ones.
 
     `chances` and `right` are [examples, values]. The records of different dapps add up.
     """
@@ -52,12 +62,27 @@ def record_of(chances: np.ndarray, right: np.ndarray, dapps: np.ndarray) -> np.n
     return record
 
 
-def thresholds_of(record: np.ndarray, classes: Classes, precision: float, part: float = 1) -> Thresholds:
-    """A record of only a `part` of the dapps needs that part of MIN_DAPPS."""
+def thresholds_of(
+    record: np.ndarray, classes: Classes, precision: float | np.ndarray, fewest: int = MIN_DAPPS
+) -> Thresholds:
     accuses = classes.categories == CATEGORIES.index(ACCUSATION)
-    needed = np.where(accuses, max(precision, ACCUSATION_PRECISION), precision)
+    needed = np.where(accuses, np.maximum(precision, ACCUSATION_PRECISION), precision)
     dapps, guesses, hits = np.moveaxis(record, 2, 0)
     reached = np.divide(hits, guesses, out=np.full(dapps.shape, np.nan), where=dapps > 0, dtype=float)
-    passes = (dapps >= part * MIN_DAPPS) & (reached >= needed[:, None])
-    at = np.arange(len(classes)), passes.argmax(axis=1)
-    return Thresholds(needed, np.where(passes[at], STEPS[at[1]], NEVER), dapps[at].astype(int), reached[at])
+    least = np.where(np.arange(len(classes)) < classes.first_category, 0, LEAST_FOR_A_CATEGORY)
+    allowed = least[:, None] <= STEPS
+    passes = allowed & (dapps >= fewest) & (reached >= needed[:, None])
+    at = np.arange(len(classes)), np.where(passes.any(axis=1), passes.argmax(axis=1), allowed.argmax(axis=1))
+    return Thresholds(
+        needed,
+        np.full(len(classes), fewest),
+        np.where(passes[at], STEPS[at[1]], NEVER),
+        dapps[at].astype(int),
+        reached[at],
+    )
+
+
+def thresholds_abroad(record: np.ndarray, classes: Classes, precision: float) -> Thresholds:
+    tokens = [name in (*TOKENS, "collectibles") for _, name in classes.values]
+    needed = np.maximum(precision, np.where(tokens, ABROAD_TOKENS, ABROAD_APPS))
+    return thresholds_of(record, classes, needed, ABROAD_DAPPS)

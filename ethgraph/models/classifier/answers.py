@@ -8,17 +8,19 @@ import numpy as np
 from ethgraph.chain import ETHEREUM
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models import starter
-from ethgraph.models.classifier.abstention import MIN_DAPPS, NEVER, Thresholds, thresholds_of
+from ethgraph.models.classifier.abstention import (
+    MIN_DAPPS,
+    NEVER,
+    Thresholds,
+    thresholds_abroad,
+    thresholds_of,
+)
 from ethgraph.models.classifier.classes import Classes
 from ethgraph.models.classifier.evidence import Evidence
 from ethgraph.models.classifier.examples import EVERY_FOLD, FOLDS, NO_FOLD, examples_of
 from ethgraph.models.classifier.model import Classifier, load
 from ethgraph.models.classifier.profiles import Profiles
 from ethgraph.models.classifier.sharing import Sharing
-from ethgraph.taxonomy import CATEGORIES
-
-ABROAD_PRECISION = 0.85
-"""The least that the starter's answers need on other chains, since it learnt Ethereum's habits."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class Answerer:
         self.home = Reader(model, snapshot, profiles) if model else None
         abroad = snapshot.chain != ETHEREUM
         record = self.starter.aligned(self.starter.model.facts["records"][int(abroad)])
-        self.thresholds = thresholds_of(record, self.classes, max(precision, abroad * ABROAD_PRECISION))
+        self.thresholds = (thresholds_abroad if abroad else thresholds_of)(record, self.classes, precision)
         self.by_starter = np.ones(len(self.classes), bool)
         """[values]: whose held-out guesses set the threshold."""
         self.known = self.starter.aligned(self.starter.model.taught)
@@ -123,16 +125,12 @@ class Answerer:
         records = np.array([home.aligned(record) for record in facts["records"]])
         ours = thresholds_of(records.sum(axis=0), self.classes, precision)
         # The threshold comes from the one with more say, unless that one has too few dapps to set any.
-        leads = self.sharing.shares >= 0.5
-        self.by_starter = np.where(
-            leads,
-            theirs.dapps >= np.minimum(ours.dapps, MIN_DAPPS),
-            ours.dapps < np.minimum(theirs.dapps, MIN_DAPPS),
-        )
+        self.by_starter = np.where(theirs.tried == ours.tried, self.sharing.shares >= 0.5, theirs.tried)
         pairs = zip(vars(theirs).values(), vars(ours).values(), strict=True)
         self.thresholds = Thresholds(*(np.where(self.by_starter, *pair) for pair in pairs))
         others = [np.delete(records, fold, axis=0).sum(axis=0) for fold in range(FOLDS)]
-        by_fold = [thresholds_of(record, self.classes, precision, 1 - 1 / FOLDS).threshold for record in others]
+        fewest = MIN_DAPPS * (FOLDS - 1) // FOLDS
+        by_fold = [thresholds_of(record, self.classes, precision, fewest).threshold for record in others]
         self._by_scorer = np.array([*by_fold, ours.threshold, np.full(len(self.classes), NEVER)])
 
     def __call__(self, nodes: np.ndarray) -> tuple[Answers, np.ndarray]:
@@ -148,7 +146,8 @@ class Answerer:
             np.isin(nodes, x) for x in (labelled.nodes[labelled.usages != ""], labelled.nodes)
         )
         answers = answers.unless(has_usage, has_label, self.held_out(nodes, own))
-        return answers, embeddings if self.sharing.shares[-len(CATEGORIES) :].min() >= 0.5 else own_embeddings
+        starter_leads = self.sharing.shares[self.classes.first_category :].mean() >= 0.5
+        return answers, embeddings if starter_leads else own_embeddings
 
     def held_out(self, nodes: np.ndarray, probabilities: np.ndarray) -> Answers:
         """From those of the home's model. A fold's thresholds come from the other folds."""

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from ethgraph.models.classifier.classes import Classes
+from ethgraph.models.classifier.embedding import TRAIT_SCALE
 from ethgraph.models.classifier.evidence import Rows
 from ethgraph.models.classifier.examples import Examples
 from ethgraph.models.classifier.model import Classifier
-from ethgraph.models.classifier.embedding import TRAIT_SCALE
 from ethgraph.models.threads import map_chunks
 
 TREES_SHARE = 0.6

@@ -3,7 +3,7 @@
 It runs on the CPU wherever the weights are, since the evidence is there and is far larger than they are.
 """
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -11,22 +11,38 @@ from torch import Tensor
 
 from ethgraph.graph.compiled import inlined, kernel
 from ethgraph.models.classifier.draws import below
-from ethgraph.models.classifier.evidence import Rows
+from ethgraph.models.classifier.evidence import Rows, Scheme
 from ethgraph.models.classifier.profiles import BAGS
 from ethgraph.nn.vector import accumulate, load, store, zero
+from ethgraph.signatures.features import THEME
 
 WIDTH = 96
 TRAIT_SCALE = 0.25
 """Puts traits on the scale of terms, since the network takes steps of one size in all."""
 BAG_SCALES = {"before": 0.4, "after": 0.4, "code": 0.5, "siblings": 0.5}
-TERM_DROPOUT, BAG_DROPOUT, TRAIT_DROPOUT = 0.4, 0.1, 0.2
-SCALES = np.array([BAG_SCALES.get(bag, 1) for bag in BAGS], np.float32)
+THEME_SCALE = 2
+"""A theme carries over to another dapp better than a selector does."""
+TERM_DROPOUT, BAG_DROPOUT, TRAIT_DROPOUT = 0.4, 0.1, 0.4
+BAG_COUNT = len(BAGS)
 
 
-def embed(weights: Tensor, bags: np.ndarray, table: Rows, rows: np.ndarray, seed: int | None) -> Tensor:
+class Terms(NamedTuple):
+    """A row for each term of a scheme."""
+
+    bags: np.ndarray
+    scales: np.ndarray
+
+    @classmethod
+    def of(cls, scheme: Scheme) -> Self:
+        terms = [(bag, term) for bag in BAGS for term in scheme.vocabulary[bag]]
+        scales = [BAG_SCALES.get(bag, 1) * (THEME_SCALE if term[0] == THEME else 1) for bag, term in terms]
+        return cls(np.array([BAGS.index(bag) for bag, _ in terms], int), np.array(scales, np.float32))
+
+
+def embed(weights: Tensor, known: Terms, table: Rows, rows: np.ndarray, seed: int | None) -> Tensor:
     """[rows, WIDTH]. `weights` has a row for each term, then for each trait. A `seed` draws dropout."""
     terms = table.terms
-    given = terms.indptr, terms.indices, terms.data, table.traits, bags
+    given = terms.indptr, terms.indices, terms.data, table.traits, *known
     return _Embedding.apply(weights, (*given, rows.astype(np.int64), seed is not None, seed or 0))
 
 
@@ -57,6 +73,7 @@ def _exchange(
     values: np.ndarray,
     traits: np.ndarray,
     bags: np.ndarray,
+    scales: np.ndarray,
     rows: np.ndarray,
     drops: bool,
     seed: int,
@@ -66,15 +83,17 @@ def _exchange(
     like: Any,
 ) -> None:
     """Adds each input's weights to its row's sum, or, `backward`, that sum to its weights."""
-    state, scales = np.full(1, seed, np.uint64), SCALES.copy()
+    state, present = np.full(1, seed, np.uint64), np.empty(BAG_COUNT, np.bool_)
     inputs, amounts = np.empty(len(weights) + 1, np.uint32), np.empty(len(weights) + 1, np.float32)
     for place, row in enumerate(rows):
-        for bag in range(len(scales)):
-            scales[bag] = SCALES[bag] * (_kept(state, drops, BAG_DROPOUT) > 0)
+        for bag in range(BAG_COUNT):
+            present[bag] = _kept(state, drops, BAG_DROPOUT) > 0
         count = 0
         for entry in range(offsets[row], offsets[row + 1]):
-            inputs[count] = terms[entry]
-            amounts[count] = values[entry] * scales[bags[terms[entry]]] * _kept(state, drops, TERM_DROPOUT)
+            inputs[count] = term = terms[entry]
+            amounts[count] = (
+                values[entry] * scales[term] * present[bags[term]] * _kept(state, drops, TERM_DROPOUT)
+            )
             count += amounts[count] != 0
         for trait in range(traits.shape[1]):
             inputs[count] = len(bags) + trait

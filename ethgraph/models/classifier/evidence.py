@@ -58,11 +58,6 @@ class Scheme:
             featuriser, vocabulary, *(x.filled(0).astype(np.float32) for x in (traits.mean(axis=0), scales))
         )
 
-    @property
-    def bags(self) -> np.ndarray:
-        """Each term's place in BAGS."""
-        return np.repeat(np.arange(len(BAGS)), [len(self.vocabulary[bag]) for bag in BAGS])
-
 
 @dataclass(frozen=True)
 class Rows:
@@ -130,7 +125,9 @@ class Evidence:
         places = np.searchsorted(block.sources[block.targets], nodes)
         if self._kept:
             return Neighbourhood(block, self._kept, self.profiles.rows(batch.contracts), wallets, places)
-        return Neighbourhood(block, self.rows(batch.contracts), np.arange(len(batch.contracts)), wallets, places)
+        return Neighbourhood(
+            block, self.rows(batch.contracts), np.arange(len(batch.contracts)), wallets, places
+        )
 
 
 def profiles_around(snapshot: Snapshot, nodes: np.ndarray, draws: int = 1) -> Profiles:

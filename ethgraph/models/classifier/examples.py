@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
+from ethgraph.graph.adjacency import TOTALS
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models.classifier.classes import Classes
 from ethgraph.taxonomy import CATEGORIES
@@ -30,6 +31,8 @@ class Examples:
     dapps: np.ndarray
     """Names. A contract with no dapp is its own, named by its address."""
     folds: np.ndarray
+    calls: np.ndarray
+    """Received, failed ones too."""
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -52,14 +55,16 @@ class Examples:
         return np.bincount(group)[group]
 
     def weights(self, classes: Classes) -> np.ndarray:
-        """Rare classes and small dapps count for more. The sum is 1."""
-        weights, truth = self.copies(classes) ** -0.9, self.truth(classes)
+        """Rare classes, small dapps and busy contracts count for more. The sum is 1."""
+        weights, truth = self.copies(classes) ** -0.9 * (1 + np.log1p(self.calls)) ** 0.5, self.truth(classes)
         weights *= np.bincount(truth, weights)[truth] ** -0.45
         return weights / weights.sum()
 
     def thinned(self) -> "Examples":
-        """Those that are trained and judged on. Nodes are in order of address, which favours none."""
-        kept = self[_places_within(self.dapps, self.categories, self.usages) < MOST_OF_A_DAPP]
+        """Those that are trained and judged on. A large dapp keeps its busiest."""
+        busiest = np.argsort(-self.calls, kind="stable")
+        places = _places_within(self.dapps[busiest], self.categories[busiest], self.usages[busiest])
+        kept = self[np.sort(busiest[places < MOST_OF_A_DAPP])]
         return kept[np.linspace(0, len(kept) - 1, min(len(kept), MOST_EXAMPLES)).astype(int)]
 
 
@@ -75,6 +80,7 @@ def examples_of(snapshot: Snapshot) -> Examples:
         usages=np.array([usage or "" for usage in labels["usage"]], object),
         dapps=np.array(dapps, object),
         folds=np.array([fold_of(dapp) for dapp in dapps], int),
+        calls=snapshot.graph.totals[nodes, TOTALS.index("tx_received")],
     )
     return examples[~snapshot.nodes.precompile[nodes]]
 
@@ -85,6 +91,12 @@ def joined(parts: Sequence[Examples]) -> Examples:
 
 def fold_of(dapp: str) -> int:
     return int.from_bytes(hashlib.sha256(dapp.encode()).digest()) % FOLDS
+
+
+def hashes(names: Iterable[str]) -> np.ndarray:
+    """Of addresses or dapps' names. They tell the gate which dapps the starter has seen, and nothing else."""
+    digests = b"".join(hashlib.sha256(name.lower().encode()).digest()[:8] for name in names)
+    return np.frombuffer(digests, "<i8")
 
 
 def _places_within(*keys: np.ndarray) -> np.ndarray:

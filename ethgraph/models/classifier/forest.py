@@ -148,7 +148,7 @@ def _purity(
             above += weights[rows[i]] * np.float32(values[rows[i]] > cut)
         rest = totals[run] - above
         left, left_squares = left + rest, left_squares + rest * rest
-        right, right_squares = right + above, right_squares + above * above
+        right, right_squares = right + float(above), right_squares + float(above) ** 2
     return left_squares / left + right_squares / right
 
 

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ethgraph.graph.adjacency import EDGE_FEATURES
-from ethgraph.models.classifier.embedding import TRAIT_SCALE, WIDTH, embed
+from ethgraph.models.classifier.embedding import TRAIT_SCALE, WIDTH, Terms, embed
 from ethgraph.models.classifier.evidence import Neighbourhood, Rows, Scheme
 from ethgraph.models.classifier.traits import NODE_TRAITS
 from ethgraph.models.threads import seeded
@@ -34,8 +34,8 @@ class Network(nn.Module):
 
     def __init__(self, scheme: Scheme, classes: int) -> None:
         super().__init__()
-        self.bags = scheme.bags
-        self.inputs = nn.Parameter(torch.randn(len(self.bags) + len(scheme.centres), WIDTH) * 0.03)
+        self.terms = Terms.of(scheme)
+        self.inputs = nn.Parameter(torch.randn(len(self.terms.bags) + len(scheme.centres), WIDTH) * 0.03)
         self.bias = nn.Parameter(torch.zeros(WIDTH))
         self.layer = HeteroGATv2((WIDTH, NODE_TRAITS), len(EDGE_FEATURES), GRAPH_WIDTH)
         self.graph, self.head = nn.Linear(GRAPH_WIDTH, WIDTH, bias=False), nn.Linear(WIDTH, classes)
@@ -59,7 +59,9 @@ class Network(nn.Module):
         return self.head(self._dropped(hidden.relu(), DROPOUT, rng)), hidden
 
     def own(self, table: Rows, rows: np.ndarray, rng: np.random.Generator | None) -> Tensor:
-        return embed(self.inputs, self.bags, table, rows, int(rng.integers(2**62)) if rng else None) + self.bias
+        return (
+            embed(self.inputs, self.terms, table, rows, int(rng.integers(2**62)) if rng else None) + self.bias
+        )
 
     def _dropped(self, rows: Tensor, rate: float, rng: np.random.Generator | None) -> Tensor:
         if rng is None:

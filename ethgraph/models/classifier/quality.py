@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ethgraph.models.classifier.abstention import MIN_DAPPS, NEVER
+from ethgraph.models.classifier.abstention import NEVER
 from ethgraph.models.classifier.answers import Answerer
 
 
@@ -27,16 +27,15 @@ def quality_of(answerer: Answerer, answers: np.ndarray) -> pa.Table:
 
 def shortfalls(answerer: Answerer) -> list[str | None]:
     """For each value, why it has no threshold."""
-    limits = answerer.thresholds
 
-    def shortfall(threshold: float, dapps: int, precision: float, needed: float) -> str | None:
+    def shortfall(needed: float, fewest: int, threshold: float, dapps: int, precision: float) -> str | None:
         if threshold != NEVER:
             return None
-        if dapps < MIN_DAPPS:
-            return f"such guesses were tried on {dapps} held-out dapps, and an answer needs {MIN_DAPPS}"
-        reached = int(100 * precision + 1e-6)
-        return (
-            f"such guesses were right for {reached}% of held-out dapps, and an answer needs {100 * needed:g}%"
-        )
+        if dapps < fewest:
+            return (
+                f"such guesses were tried on only {dapps} of the {fewest} held-out dapps that an answer needs"
+            )
+        right = int(100 * precision + 1e-6)
+        return f"such guesses were right {right}% of the time on held-out dapps, and need {100 * needed:g}%"
 
-    return list(map(shortfall, limits.threshold, limits.dapps, limits.precision, limits.needed))
+    return list(map(shortfall, *vars(answerer.thresholds).values()))

@@ -15,6 +15,8 @@ from ethgraph.models.classifier.quality import shortfalls
 MOST_KEYS, MOST_CALLEES = 3, 2
 CALLEES_READ = 200
 LONGEST_NAME = 60
+SCATTERED = 0.05
+"""Functions are counted, not listed, when none has this share of the calls."""
 HABIT, HABIT_CALLS = 0.25, 5
 """What callers do first is told from this share of them, and this many calls."""
 PERCENTS = pa.array(["under 1%", *(f"{percent}%" for percent in range(1, 101))])
@@ -48,7 +50,7 @@ class Reasons:
             for name in ("called", "called_by_code", "emits", "causes", "calls", "before")
         }
         called = shares(bags["called"] + bags["called_by_code"])
-        first, share = self._ranked(bags["before"], 1)[0]
+        first, share = self._ranked(_without(bags["before"], called), 1)[0]
         habitual = (self._profiles.calls[rows] >= HABIT_CALLS) & (
             self._profiles.preceded[rows] * share >= HABIT
         )
@@ -56,7 +58,7 @@ class Reasons:
         implementation, proxy = (self._commonest(link[nodes], 1)[0] for link in links)
         sentences = [
             self._verdict(nodes, answers),
-            _join("Called with ", self._listing(called, with_shares=True), "."),
+            _join("Called with ", self._functions(called), "."),
             _join("Emits ", self._listing(bags["emits"]), "."),
             _join("Its transactions also emit ", self._listing(_without(bags["causes"], bags["emits"])), "."),
             _join(
@@ -65,7 +67,7 @@ class Reasons:
                 _join(", with ", self._listing(_without(bags["calls"], called))).fill_null(""),
                 ".",
             ),
-            _only(habitual, _join("Callers often come from ", first, ".")),
+            _only(habitual, _join("Its callers' previous call is often ", first, ".")),
             _join("Runs the code of ", implementation, "."),
             _join("Its code is run by ", proxy, "."),
             self._sibling(nodes),
@@ -100,11 +102,16 @@ class Reasons:
     def _ranked(self, bag: sparse.csr_array, most: int) -> list[tuple[pa.Array, np.ndarray]]:
         return [(_taken(self._keys, key), share) for key, share in _largest(bag @ self._named, most)]
 
-    def _listing(self, bag: sparse.csr_array, with_shares: bool = False) -> pa.Array:
-        ranked = self._ranked(bag, MOST_KEYS)
-        return _listed(
-            [_join(key, " (", _percent(x), ")") if with_shares else key for key, x in ranked], ", "
-        )
+    def _listing(self, bag: sparse.csr_array) -> pa.Array:
+        return _listed([key for key, _ in self._ranked(bag, MOST_KEYS)], ", ")
+
+    def _functions(self, called: sparse.csr_array) -> pa.Array:
+        """Some bots put their arguments where the selector belongs, and no one of those says anything."""
+        ranked = self._ranked(called, MOST_KEYS)
+        parts = [_only(share >= 0.01, _join(key, " (", _percent(share), ")")) for key, share in ranked]
+        count = np.diff(called.indptr)
+        many = _join(pa.array(count).cast(pa.string()), " different selectors")
+        return pc.if_else((count > 0) & (ranked[0][1] < SCATTERED), many, _listed(parts, ", "))
 
     def _callees(self, nodes: np.ndarray) -> pa.Array:
         found = neighbours(self._snapshot.graph, nodes, CALLEES, CALLEES_READ)

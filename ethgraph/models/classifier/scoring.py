@@ -56,7 +56,8 @@ def classify(snapshot: Snapshot, folder: Path | None, settings: Settings) -> Cla
     answerer, scores, embeddings = _scored(
         snapshot, folder, settings, _busiest(snapshot, None), True, compared
     )
-    labelled, counts = answerer.labelled, {}
+    labelled = answerer.labelled
+    counts: dict[tuple[str, str], int] = {}
     for level, answered, known in (
         ("usage", "usage_answered", labelled.nodes[labelled.usages != ""]),
         ("category", "answered", labelled.nodes),

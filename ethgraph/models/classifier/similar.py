@@ -28,16 +28,13 @@ def most_similar(nodes: np.ndarray, embeddings: np.ndarray) -> pa.Table:
                 leaf[nearest],
                 np.take_along_axis(cosines, nearest, axis=1),
             )
-    found, scores = (x.reshape(len(nodes), TREES * ranks) for x in (found, scores))
-    found, scores = _ordered(found, found, scores)
-    scores[:, 1:][found[:, 1:] == found[:, :-1]] = -2
-    found, scores = (x[:, :ranks].ravel() for x in _ordered(-scores, found, scores))
+    similar, similarity = _best(*(x.reshape(len(nodes), TREES * ranks) for x in (found, scores)))
     return pa.table(
         {
             "node": np.repeat(nodes, ranks),
             "rank": np.tile(np.arange(1, ranks + 1, dtype=np.int32), len(nodes)),
-            "similar": nodes[found],
-            "similarity": scores.clip(-1, 1),
+            "similar": nodes[similar],
+            "similarity": similarity.clip(-1, 1),
         }
     )
 
@@ -48,6 +45,13 @@ def _leaves(points: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> l
     one, other = points[rng.choice(rows, 2)]
     halves = np.array_split(rows[np.argsort(points[rows] @ (one - other), kind="stable")], 2)
     return [leaf for half in halves for leaf in _leaves(points, half, rng)]
+
+
+def _best(found: np.ndarray, scores: np.ndarray) -> list[np.ndarray]:
+    """As many as one tree finds, each once."""
+    found, scores = _ordered(found, found, scores)
+    scores[:, 1:][found[:, 1:] == found[:, :-1]] = -2
+    return [x[:, : found.shape[1] // TREES].ravel() for x in _ordered(-scores, found, scores)]
 
 
 def _ordered(keys: np.ndarray, *columns: np.ndarray) -> list[np.ndarray]:

@@ -15,7 +15,7 @@ from ethgraph.models.classifier.classes import Classes
 from ethgraph.models.classifier.ensemble import DRAWS, Effort
 from ethgraph.models.classifier.evaluation import LEAST_LIKELY, metrics_of
 from ethgraph.models.classifier.evidence import Evidence, Scheme, profiles_around
-from ethgraph.models.classifier.examples import EVERY_FOLD, FOLDS, NO_FOLD, Examples, examples_of
+from ethgraph.models.classifier.examples import EVERY_FOLD, FOLDS, NO_FOLD, Examples, examples_of, hashes
 from ethgraph.models.classifier.fitting import answerable, fit_folds, held_out
 from ethgraph.models.classifier.model import Classifier, load
 from ethgraph.models.classifier.sharing import Sharing
@@ -130,7 +130,7 @@ def _rivals(
 def _learnt_by(first: Classifier, snapshot: Snapshot, labelled: Examples) -> np.ndarray:
     """The dapps of which the starter saw the name, or any contract."""
     addresses = [snapshot.address(node) for node in labelled.nodes]
-    seen = [np.isin(starter.hashes(names), first.facts["hashes"]) for names in (addresses, labelled.dapps)]
+    seen = [np.isin(hashes(names), first.facts["hashes"]) for names in (addresses, labelled.dapps)]
     return labelled.dapps[seen[0] | seen[1]]
 
 

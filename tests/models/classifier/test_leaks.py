@@ -9,6 +9,7 @@ import pytest
 
 from ethgraph.models import classifier, starter
 from ethgraph.models.classifier import answers, evidence, training
+from ethgraph.models.classifier.examples import hashes
 from ethgraph.models.classifier.model import Classifier, load
 from ethgraph.signatures.features import Featuriser
 from ethgraph.taxonomy import USAGES
@@ -199,7 +200,7 @@ def test_the_starters_hashes_choose_the_gates_dapps_and_change_no_answer(
     """It knows some dapps by one address, and the others by name."""
     learnt = list({row["dapp"]: row for row in labels}.values())[new:]
     names = [snapshot.address(row["node"]) if i % 2 else row["dapp"] for i, row in enumerate(learnt)]
-    facts = load(starter.FOLDER).facts | {"hashes": starter.hashes(names)}
+    facts = load(starter.FOLDER).facts | {"hashes": hashes(names)}
     with_starter(monkeypatch, tmp_path / "starter", facts=facts)
     verdict = classifier.train(snapshot, SETTINGS, tmp_path / "model", None)
     assert ("on 20 dapps that are new to the starter" in verdict.reason) == judged
