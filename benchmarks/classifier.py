@@ -18,8 +18,8 @@ import pandas as pd
 from benchmarks.classifier_sample import (
     DATA,
     SIGNATURES,
-    addresses_of,
     busy_in,
+    guesses_of,
     home_of,
     snapshot_of,
     usage_figures,
@@ -34,6 +34,7 @@ from ethgraph.settings import Settings
 
 FOLDERS = ("blocks-2024", "full-blocks")
 SEEDS = [Settings(train={"seed": seed}) for seed in range(3)]
+CALLS = "calls with a usage"
 CATEGORY_FIGURES = ("accuracy", "macro_f1", "log_loss", "answered_share", "answered_precision")
 ABLATIONS = {
     "no graph": [(evidence, "FANOUT", 0)],
@@ -58,23 +59,16 @@ def out_of_fold(snapshot: Snapshot, folder: str, name: str, work: Path) -> Itera
     """A labelled contract's guess owes nothing to the starter."""
     for settings in SEEDS:
         classifier.train(snapshot, settings, work / "model", None)
-        scores = classifier.score(snapshot, work / "model", settings, reasons=False)
-        figures = usage_figures(
-            busy_in(folder), scores.to_pandas().set_axis(addresses_of(snapshot, scores["node"].to_numpy()))
-        )
-        if name == MODEL:
-            figures["calls with a usage"] = share_of_calls(snapshot, work / "model")
+        guesses = guesses_of(snapshot, work / "model")
+        figures = usage_figures(busy_in(folder), guesses) | {CALLS: share_of_calls(snapshot, guesses)}
         yield from (Metric(folder, name, figure, value) for figure, value in figures.items())
 
 
-def share_of_calls(snapshot: Snapshot, model: Path | None) -> float:
+def share_of_calls(snapshot: Snapshot, guesses: pd.DataFrame) -> float:
     """Of the successful calls to contracts, those to one with a usage from a label or the model."""
-    scores, calls = classifier.score(snapshot, model, SEEDS[0], reasons=False), successful_calls(snapshot)
     by_label = snapshot.labels.filter(snapshot.labels["usage"].is_valid())["node"].to_numpy()
-    return (
-        calls[np.union1d(scores.filter(scores["usage_answered"])["node"], by_label).astype(int)].sum()
-        / calls.sum()
-    )
+    calls = successful_calls(snapshot)
+    return calls[np.union1d(guesses["node"][guesses["usage_answered"]], by_label)].sum() / calls.sum()
 
 
 def yardstick(folder: str) -> Iterator[Metric]:
@@ -94,7 +88,7 @@ def protocol(work: Path) -> Iterator[Metric]:
         yield from yardstick(folder)
         bare = snapshot_of(home_of(work / f"{folder} bare", [DATA / folder], None), "all")
         yield Metric(
-            folder, "starter, no labels or signatures", "calls with a usage", share_of_calls(bare, None)
+            folder, "starter, no labels or signatures", CALLS, share_of_calls(bare, guesses_of(bare, None))
         )
     for settings in SEEDS:
         verdict = classifier.train(labelled(work, FOLDERS[0], "labels.csv"), settings, work / "model", None)

@@ -13,9 +13,11 @@ import pandas as pd
 from ethgraph.chain import CHAINS, ETHEREUM, Chain
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.home import Home
+from ethgraph.models import classifier
 from ethgraph.models.classifier.classes import BROAD, NARROW, TOKENS
 from ethgraph.pipeline import chain_files, labels
 from ethgraph.pipeline.setup import init
+from ethgraph.settings import Settings
 from ethgraph.snapshots.accounts import select_accounts
 from ethgraph.snapshots.build import build_snapshot
 from ethgraph.warehouse.window import Window, window
@@ -79,6 +81,12 @@ def usage_figures(known: pd.DataFrame, guesses: pd.DataFrame) -> dict[str, float
         "apps answered rightly": (right & answered)[app].mean(),
         "usages answered": guess[answered].nunique(),
     }
+
+
+def guesses_of(snapshot: Snapshot, model: Path | None) -> pd.DataFrame:
+    """The classifier's scores, by address."""
+    scores = classifier.score(snapshot, model, Settings(), reasons=False).drop_columns("usage_probabilities")
+    return scores.to_pandas().set_axis(addresses_of(snapshot, scores["node"].to_numpy()))
 
 
 def addresses_of(snapshot: Snapshot, nodes: np.ndarray) -> list[str]:

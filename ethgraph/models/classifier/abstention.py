@@ -29,7 +29,7 @@ ACCUSATION, ACCUSATION_PRECISION = "high-risk", 0.9
 
 @dataclass(frozen=True)
 class Thresholds:
-    """A row for each value. The dapps and precision are at the threshold, or else at the lowest one allowed."""
+    """A row for each value. With no threshold, the dapps and precision are at the lowest one allowed."""
 
     needed: np.ndarray
     fewest: np.ndarray

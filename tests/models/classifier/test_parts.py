@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,14 +7,16 @@ import pytest
 from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier
 
+from ethgraph.models.classifier import evidence
 from ethgraph.models.classifier.abstention import NEVER, record_of, thresholds_of
 from ethgraph.models.classifier.answers import Answers
 from ethgraph.models.classifier.classes import Classes
-from ethgraph.models.classifier.ensemble import DRAWS, Effort, fit_ensemble
+from ethgraph.models.classifier.ensemble import Effort, fit_ensemble
 from ethgraph.models.classifier.evaluation import metrics_of
-from ethgraph.models.classifier.evidence import Evidence, Scheme, profiles_around
-from ethgraph.models.classifier.examples import Examples, examples_of
+from ethgraph.models.classifier.evidence import Evidence, Scheme
+from ethgraph.models.classifier.examples import Examples
 from ethgraph.models.classifier.forest import fit_forest
+from ethgraph.models.classifier.neighbours import CALLEES
 from ethgraph.models.classifier.profiles import profiles_of
 from ethgraph.models.classifier.sequences import APPROVE, steps_around
 from ethgraph.models.classifier.sharing import Sharing
@@ -168,18 +171,19 @@ def test_the_forest_finds_rare_terms_nearly_as_well_as_scikit_learns():
     assert right.mean() > theirs.score(levels[600:], truth[600:]) - 0.05 > 0.55
 
 
-def test_the_network_learns_from_the_graph_with_no_evidence_of_its_own(snapshot):
-    labelled, classes = examples_of(snapshot), Classes.of(snapshot)
-    profiles = profiles_around(snapshot, labelled.nodes, DRAWS)
-    scheme = Scheme.fit([(profiles, labelled)])
-    blank = Scheme(
-        scheme.featuriser, {bag: [] for bag in scheme.vocabulary}, scheme.centres, scheme.scales * 0
+@pytest.mark.parametrize(("fanout", "learns"), [(6, True), (0, False)])
+def test_the_network_learns_from_the_graph_with_no_evidence_of_its_own(fanout, learns, snapshot, monkeypatch):
+    monkeypatch.setattr(evidence, "FANOUT", fanout)
+    rows = examples(np.where(snapshot.graph.degrees(CALLEES) > 0, "dex", "stablecoin"))
+    profiles, held = profiles_of(snapshot, rows.nodes.astype(np.int32)), rows[rows.folds == 0]
+    scheme = Scheme.fit([(profiles, rows)])
+    blank = replace(scheme, vocabulary={bag: [] for bag in scheme.vocabulary}, scales=scheme.scales * 0)
+    seen = Evidence(snapshot, profiles, blank)
+    ensemble = fit_ensemble(
+        [(seen, rows[rows.folds != 0])], CLASSES, Effort.of(Settings(classifier={"trees": 1}))
     )
-    evidence, held = Evidence(snapshot, profiles, blank), labelled[labelled.folds == 0]
-    effort = Effort.of(Settings(classifier={"trees": 1, "steps": 150}))
-    ensemble = fit_ensemble([(evidence, labelled[labelled.folds != 0])], classes, effort)
-    guess = ensemble.by_network(evidence.around(held.nodes))[0].argmax(axis=1)
-    assert (guess == held.truth(classes)).mean() > 0.25 > np.bincount(held.truth(classes)).max() / len(held)
+    guess = ensemble.by_network(seen.around(held.nodes))[0].argmax(axis=1)
+    assert ((guess == held.truth(CLASSES)).mean() > 0.95) == learns
 
 
 def test_a_callers_steps_follow_time_with_an_approval_first_in_its_block():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.classifier_sample import DATA, addresses_of, busy_in, home_of, snapshot_of, usage_figures
+from benchmarks.classifier_sample import DATA, busy_in, guesses_of, home_of, snapshot_of, usage_figures
 from ethgraph.models import classifier, starter
 from ethgraph.models.classifier.profiles import successful_calls
 from ethgraph.settings import Settings
@@ -43,8 +43,7 @@ def test_held_out_real_dapps_are_answered_precisely(real, tmp_path):
     verdict = classifier.train(real, DEFAULTS, tmp_path, None)
     assert verdict.passed
     assert "starter" not in verdict.reason
-    scores = scores_of(real, tmp_path, DEFAULTS)
-    found = usage_figures(busy_in("blocks-2024"), scores.set_axis(addresses_of(real, scores.index)))
+    found = usage_figures(busy_in("blocks-2024"), guesses_of(real, tmp_path))
     assert found["answered"] > 0.75
     assert found["precision"] > 0.93
     assert found["apps answered rightly"] > 0.45
