@@ -68,6 +68,8 @@ def kind_of(columns: Iterable[str]) -> str | None:
 
 def transfer_mark(keys: frozenset[str]) -> str | None:
     """The column by which a table that looks like calls is one of tokens, whose amounts are not wei."""
+    if present("From_Nametag", keys) and not present(f"{_PARENT}|Txn Fee", keys):  # a token's own page
+        return present("Amount|Quantity|Value", keys)
     return None if present(_TOPICS, keys) else present(_TOKEN_MARKS, keys)
 
 
@@ -184,8 +186,9 @@ _NESTED_TRACES = replace(_TRACES, ignored="result").like(
     call_type="action.callType",
     gas_used="result.gasUsed",
 )
+_PARENT = "Parent Transaction Hash|Parent Txn Hash"
 _ETHERSCAN = {
-    "hash": "Parent Transaction Hash|Parent Txn Hash|Transaction Hash|Txn Hash|Txhash",
+    "hash": f"{_PARENT}|Transaction Hash|Txn Hash|Txhash",
     "block_number": "Blockno|Block",
     "block_timestamp": "UnixTimestamp|DateTime (UTC)|DateTime",
     "from_address": "From",
@@ -245,9 +248,8 @@ LAYOUTS = (
     Layout(
         "Etherscan page",
         "traces",
-        ("Parent Transaction Hash|Parent Txn Hash|From_Nametag", "From"),
+        (_PARENT, "From"),
         _ETHERSCAN | _SHOWN | {"trace_type": "Type"},
-        unless="Txn Fee",
         ignored="Method",
     ),
     Layout(

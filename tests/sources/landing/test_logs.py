@@ -156,6 +156,15 @@ def test_logs_without_all_their_topics_are_refused(home, columns, missing):
 def test_token_transfers_are_refused_with_a_pointer_to_logs(home):
     with pytest.raises(EthgraphError, match="an amount from an NFT's id; import their logs instead"):
         imported(home, [transaction(1, log_index=0)])
+    page = {
+        "Transaction Hash": hash_of(1),
+        "Blockno": 1,
+        "From": address("a"),
+        "From_Nametag": "",
+        "Amount": 5,
+    }
+    with pytest.raises(EthgraphError, match=r"token transfers \(column Amount"):
+        imported(home, [page | {"To": address("b")}])
 
 
 def test_an_events_signature_is_kept_only_if_it_hashes_to_its_topic(home):
