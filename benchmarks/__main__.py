@@ -17,6 +17,7 @@ BENCHMARKS = (
     "history",
     "show",
     "import_csv",
+    "import_small",
     "interfaces --size small",
     "interfaces --size large",
 )
