@@ -153,7 +153,8 @@ def publish_tables(home, script="INSERT INTO about (users, calls) VALUES (0, 0)"
     values |= {"clone": CLONE, "token": TOKEN, "bot": BOT}
     folder = home.root / "version"
     folder.mkdir()
-    with duckdb.connect(folder / "ethgraph.duckdb") as db:
+    with duckdb.connect() as db:
+        db.execute(f"ATTACH '{folder}/ethgraph.duckdb' (STORAGE_VERSION 'v1.0.0'); USE ethgraph")
         for table in schema.tables():
             db.execute(table.definition("ethgraph"))
         for statement in db.extract_statements(script):
