@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,8 @@ from tests.services.tools import conda_tool, free_port
 
 DOCKER = Path(__file__).parents[2] / "docker"
 PATIENCE_SECONDS = 900
+# The services must run this code, and round as this process does.
+INHERITED = re.compile("PYTHONPATH|OPENBLAS_.*|MKL_.*|.*_NUM_THREADS")
 
 
 def configured(folder, *options):
@@ -66,11 +69,7 @@ class Deployment:
             "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(self.processes.logs),
             "AIRFLOW__API__HOST": "127.0.0.1",
             "AIRFLOW__API__PORT": str(self.ports["api-server"]),
-            **{
-                name: value
-                for name, value in os.environ.items()
-                if name.endswith(("_NUM_THREADS", "PYTHONPATH"))
-            },
+            **{name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)},
         }
         for variable, value in self.services[name]["environment"].items():
             for inside, outside in self.outside.items():
