@@ -26,6 +26,7 @@ from ethgraph.models.forecaster.peers import (
     LIKENESSES,
     MOST_PEERS,
     PARTNER,
+    SLOTS,
     TWIN,
     find_partners,
     find_peers,
@@ -76,12 +77,13 @@ class _Contracts(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    """Each wallet leaves the first three at zero, so that its cost does not grow with their length."""
+    """Each wallet leaves the first three as it found them, so that its cost does not grow with their length."""
 
     promise: np.ndarray
     column: np.ndarray
     """A candidate's column plus one; CROWDED_OUT for a contract of the wallet's own that found no room."""
-    my_age: np.ndarray
+    mine: np.ndarray
+    row_of: np.ndarray
     offered: np.ndarray
     keys: np.ndarray
     hits: np.ndarray
@@ -110,7 +112,8 @@ class Retriever:
             self._thread.scratch = _Scratch(
                 promise=np.zeros(contracts, np.float32),
                 column=np.zeros(contracts, np.int32),
-                my_age=np.zeros(len(self._rarity), np.float32),
+                mine=np.full(SLOTS, -1, np.int32),
+                row_of=np.zeros(SLOTS, np.int32),
                 offered=np.zeros(contracts + 1, np.int32),
                 keys=np.zeros(contracts + 1, np.int64),
                 hits=np.zeros(max(KEPT, sum(LATEST.values())) + 1, np.int64),
@@ -157,7 +160,15 @@ def _retrieve(
             prefetch(co_use.spans, traits.trait[row])
         _weigh_traits(wallet, traits, scratch.views)
         peers = find_peers(
-            wallet, traits, rarity, partners, scratch.my_age, scratch.hits, scratch.peers, scratch.likeness
+            wallet,
+            traits,
+            rarity,
+            partners,
+            scratch.mine,
+            scratch.row_of,
+            scratch.hits,
+            scratch.peers,
+            scratch.likeness,
         )
         for row in range(traits.starts[wallet], traits.starts[wallet + 1]):
             prefetch(co_use.contract, co_use.spans[traits.trait[row], 0])

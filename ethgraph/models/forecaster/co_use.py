@@ -15,6 +15,8 @@ KEPT = 128
 """How many contracts a trait keeps at most."""
 KEPT_FOR_A_USER = 6
 """And how many for each of its users: rare traits are many, and their peers tell the same."""
+MOST_ROWS = 40_000_000
+"""The rarest traits keep nothing where the table would otherwise be longer."""
 STRONGEST = 48
 """So many of a trait's contracts, its strongest, come before the rest."""
 MOST_USERS = 8192
@@ -54,37 +56,42 @@ def count_co_use(history: History, traits: Traits, held_for: np.ndarray) -> CoUs
     lent = np.minimum(np.diff(history.call_offsets), LENT).astype(np.int8)
     room, recent_users = _sum_users(traits, lent)
     # With one user, a trait would only tell that wallet its own history.
-    room = np.minimum(room, np.minimum(KEPT, KEPT_FOR_A_USER * users)) * (users > 1)
-    ends = room.cumsum()
-    rows = int(room.sum())
+    room = np.minimum(room, KEPT_FOR_A_USER * np.minimum(users, KEPT)) * (users > 1)
+    rows_from = np.bincount(np.minimum(users, KEPT), room)[::-1].cumsum()[::-1]
+    room *= users >= np.count_nonzero(rows_from > MOST_ROWS)
+    ends, rows = room.cumsum(dtype=np.int32), int(room.sum())
     table = CoUse(
         np.column_stack([ends - room, ends]), np.empty(rows, np.int32), np.empty((rows, RATES), np.float32)
     )
-    work = np.append(0, (np.minimum(users, MOST_USERS) * (room > 0) + 1).cumsum())
-    tasks = work.searchsorted(np.linspace(0, work[-1], TASKS + 1))
+    counted = np.flatnonzero(room)
+    work = np.minimum(users[counted], MOST_USERS).cumsum()
+    tasks = np.split(
+        counted, work.searchsorted(np.linspace(0, work.max(initial=0), TASKS, endpoint=False)[1:])
+    )
+    del room, ends, users
     links = _Calls(
         history.call_offsets, calls.target, calls.recent_calls, calls.first_age, decay(calls.first_age, 4)
     )
-    run_tasks(_count, TASKS, tasks, traits, held_for, recent_users, links, len(history.contracts), table)
+    known = traits, held_for, recent_users, links, len(history.contracts)
+    run_tasks(lambda task: _count(tasks[task], *known, table), TASKS)
     return table
 
 
 @kernel
 def _sum_users(traits: Traits, lent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each trait, the contracts that its users lend, and its users with each halved every horizon."""
+    """For each trait, the contracts that its users lend, up to KEPT; and its users with each halved every horizon."""
     count = len(traits.user_starts) - 1
-    contracts, recent = np.zeros(count, np.int64), np.zeros(count, np.float32)
+    contracts, recent = np.zeros(count, np.int32), np.zeros(count, np.float32)
     for wallet in range(len(lent)):
         for row in range(traits.starts[wallet], traits.starts[wallet + 1]):
-            contracts[traits.trait[row]] += lent[wallet]
+            contracts[traits.trait[row]] = min(contracts[traits.trait[row]] + lent[wallet], KEPT)
             recent[traits.trait[row]] += np.exp2(-traits.age[row])
     return contracts, recent
 
 
 @kernel
 def _count(
-    task: int,
-    tasks: np.ndarray,
+    chosen: np.ndarray,
     traits: Traits,
     held_for: np.ndarray,
     recent_users: np.ndarray,
@@ -96,10 +103,8 @@ def _count(
     most = min(contracts, MOST_USERS * LENT) + 1
     slot_of, found = np.zeros(contracts, np.int32), np.empty(most, np.int32)
     sums, keys = np.zeros((most + 1, RATES + 1), np.float32), np.empty(most, np.int64)
-    for trait in range(tasks[task], tasks[task + 1]):
+    for trait in chosen:
         start, room = table.spans[trait, 0], table.spans[trait, 1] - table.spans[trait, 0]
-        if not room:
-            continue
         first, last = traits.user_starts[trait], traits.user_starts[trait + 1]
         count, step = 0, (last - first - 1) // MOST_USERS + 1
         for place in range(first, last, step):

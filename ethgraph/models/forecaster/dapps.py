@@ -26,7 +26,7 @@ class Dapps:
         labels = snapshot.dapps.filter(pc.field("node") < snapshot.contracts)
         name_of = dict(zip(labels["node"].to_pylist(), labels["dapp"].to_pylist(), strict=True))
         siblings = unlabelled_siblings(snapshot, name_of)
-        users = np.bincount(history.calls.target, minlength=len(history.contracts))
+        users = history.users.copy()
         users[np.isin(history.contracts, list(name_of)) | inputs.barred] = 0
         busiest = np.argsort(-users, kind="stable")[:busy_contracts]
         for node in history.contracts[busiest[users[busiest] >= FEWEST_USERS]].tolist():

@@ -20,7 +20,8 @@ from ethgraph.models.gate import SkippedError
 BATCH = 256
 FEWEST_WALLETS = 20
 IDLE_WALLETS = 1.5
-"""As a share of the most that returned."""
+MOST_IDLE = 24_000
+"""A cut gives so many idle wallets for each that may have returned, up to MOST_IDLE."""
 DROPPED_BITS = 19
 """A stored example keeps a byte of each amount of evidence: sixteen steps to a doubling."""
 
@@ -67,7 +68,7 @@ def draw_sample(
         # The idle wallets that looked likely to return say the most about calibration.
         chance += np.bincount(history.calls.wallet, np.minimum(history.calls.recent_calls, 1), len(calls))
         chance = (chance + chance.mean() / 2 + 1e-9) * (calls == 0)
-        chance = np.minimum(chance * most * IDLE_WALLETS / max(chance.sum(), 1e-9), 1)
+        chance = np.minimum(chance * min(most * IDLE_WALLETS, MOST_IDLE) / max(chance.sum(), 1e-9), 1)
     stayed_away = rng.permutation(np.flatnonzero(rng.random(len(calls)) < chance))
     chance[returned] = min(1, most / max(len(returned), 1))
 

@@ -5,7 +5,7 @@ contracts are numbered from 0 among those that the history holds.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
@@ -37,7 +37,7 @@ def sortable(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def offsets(owners: np.ndarray, count: int) -> np.ndarray:
     """Where each owner's rows start, in rows sorted by owner, and then the total."""
-    return np.concatenate([[0], np.bincount(owners, minlength=count).cumsum()])
+    return np.append(0, np.bincount(owners, minlength=count).cumsum()).astype(np.int32)
 
 
 def rows_of(starts: np.ndarray, owners: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -119,13 +119,18 @@ class History:
         self.span = (len(snapshot.periods) - len(snapshot.thin)) * snapshot.period_length / horizon
         """How many horizons the loaded periods add up to."""
 
-        parts = list(map_ahead(partial(self._links, snapshot), self._rows_by_wallet(snapshot)))
-        self.calls = _joined([calls for calls, _ in parts])
+        calls, transfers = _Growing(len(snapshot.pairs)), _Growing(len(snapshot.pairs))
+        for called, paid in map_ahead(partial(self._links, snapshot), self._rows_by_wallet(snapshot)):
+            calls.add(called)
+            transfers.add(paid)
+        self.calls = calls.links()
         """To contracts, which `target` numbers."""
-        self.transfers = _joined([transfers for _, transfers in parts])
+        self.transfers = transfers.links()
         """To wallets; `target` is a node."""
-        self.contracts = np.flatnonzero(np.bincount(self.calls.target)).astype(np.int32)
-        """The node of each contract."""
+        users = np.bincount(self.calls.target)
+        self.contracts = np.argsort(-users, kind="stable")[: np.count_nonzero(users)].astype(np.int32)
+        """The node of each contract. The busiest come first, so that they share the processor's cache."""
+        self.users = users[self.contracts]
         self.contract_of = np.full(snapshot.contracts, -1, np.int32)
         self.contract_of[self.contracts] = np.arange(len(self.contracts))
         self.calls.target[:] = self.contract_of[self.calls.target]
@@ -230,9 +235,21 @@ def _active_wallets(snapshot: Snapshot, since: datetime) -> np.ndarray:
     return np.flatnonzero(active).astype(np.int32)
 
 
-def _joined(parts: list[Chunk]) -> Links:
-    """Empties the parts as it goes, so that no column is held twice for long."""
-    return Links(*(np.concatenate([part.pop(field.name) for part in parts]) for field in fields(Links)))
+class _Growing:
+    """Links that come in parts. Room that is never written takes no memory, and no part is held twice."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._count = most, 0
+        self._columns: Chunk = {}
+
+    def add(self, part: Chunk) -> None:
+        self._columns = self._columns or {name: np.empty(self._most, x.dtype) for name, x in part.items()}
+        start, self._count = self._count, self._count + len(part["wallet"])
+        for name, column in part.items():
+            self._columns[name][start : self._count] = column
+
+    def links(self) -> Links:
+        return Links(**{name: column[: self._count] for name, column in self._columns.items()})
 
 
 @kernel

@@ -77,9 +77,8 @@ def _lists(inputs: Inputs, scored: Scored) -> pa.Table:
 def _base_rates(inputs: Inputs, expected: np.ndarray) -> pa.Table:
     """Each contract's mean probability: over all wallets, and over those to which it would be new."""
     history = inputs.history
-    users = np.bincount(history.calls.target, minlength=len(history.contracts))
     kind, contract = expected.nonzero()
-    wallets = len(history.wallets) - users[contract] * (kind == LISTS.index("new"))
+    wallets = len(history.wallets) - history.users[contract] * (kind == LISTS.index("new"))
     return pa.table(
         {
             "contract": inputs.snapshot.addresses(history.contracts[contract]),

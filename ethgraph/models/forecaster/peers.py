@@ -14,6 +14,9 @@ CONTRACTS_ASKED = 12
 EACH_SIDE = 6
 """How many of a trait's users, just before the wallet and just after, are its peers."""
 MOST_PEERS = 2 * EACH_SIDE * sum(LATEST.values()) + PAYERS + 1
+SLOTS = 4096
+"""A wallet's traits are looked up by their last bits, in a table that stays in the cache. Of the few that
+share a slot, one counts."""
 LIKENESSES = 4
 ALIKE, IN_STEP, PARTNER, TWIN = range(LIKENESSES)
 """A peer's share of the likeness in traits, and of the likeness in their timing; 1 for a partner; and its
@@ -31,7 +34,7 @@ def find_partners(history: History) -> np.ndarray:
 
 def rarities(traits: Traits) -> np.ndarray:
     """What sharing each trait says of two wallets."""
-    return (1 / np.log(2 + np.diff(traits.user_starts))).astype(np.float32)
+    return 1 / np.log(2 + np.diff(traits.user_starts), dtype=np.float32)
 
 
 @inlined
@@ -40,23 +43,26 @@ def find_peers(
     traits: Traits,
     rarity: np.ndarray,
     partners: np.ndarray,
-    my_age: np.ndarray,
+    mine: np.ndarray,
+    row_of: np.ndarray,
     hits: np.ndarray,
     peers: np.ndarray,
     likeness: np.ndarray,
 ) -> int:
     """Fills `peers` and `likeness`, and returns how many there are. A peer may be found more than once.
 
-    `my_age` has a zero for each trait, and is left so. `hits` is room for a wallet's traits and one more.
+    `mine` has -1 in each of SLOTS, and is left so; `row_of` is as long. `hits` is room for a wallet's
+    traits and one more.
     """
     first, last = traits.starts[wallet], traits.starts[wallet + 1]
     count, norm = 0, 0.0
     for row in range(first, last):
         prefetch(traits.users, traits.place[row])
         prefetch(traits.user_starts, traits.trait[row])
+        prefetch(rarity, traits.trait[row])
     for row in range(first, last):
         trait, place = traits.trait[row], traits.place[row]
-        my_age[trait] = traits.age[row]
+        mine[trait & SLOTS - 1], row_of[trait & SLOTS - 1] = trait, row
         norm += rarity[trait]
         if traits.kind[row] > Kind.AMOUNT or (
             traits.kind[row] == Kind.CONTRACT and row - first >= CONTRACTS_ASKED
@@ -75,19 +81,23 @@ def find_peers(
     for index in range(count):
         prefetch(traits.trait, traits.starts[unsigned(peers[index])])
         prefetch(traits.age, traits.starts[unsigned(peers[index])])
+        prefetch(traits.trait, traits.starts[unsigned(peers[index]) + unsigned(1)] - 1)
 
     alike, in_step = 0.05, 0.01
     for index in range(count):
         start, end = traits.starts[peers[index]], traits.starts[peers[index] + 1]
         shared, timed, found = 0.0, 0.0, 0
-        for row in range(start, end):
+        for row in range(unsigned(start), unsigned(end)):
             hits[unsigned(found)] = row
-            found += my_age[unsigned(traits.trait[unsigned(row)])] != 0
+            found += mine[unsigned(traits.trait[row] & SLOTS - 1)] == traits.trait[row]
         for hit in range(found):
             theirs = unsigned(hits[hit])
-            trait = unsigned(traits.trait[theirs])
+            trait, ours = (
+                unsigned(traits.trait[theirs]),
+                unsigned(row_of[unsigned(traits.trait[theirs] & SLOTS - 1)]),
+            )
             shared += rarity[trait]
-            timed += rarity[trait] / (1 + 100 * abs(traits.age[theirs] - my_age[trait]))
+            timed += rarity[trait] / (1 + 100 * abs(traits.age[theirs] - traits.age[ours]))
         scale = norm * np.sqrt(max((end - start) / (last - first), 1.0))
         likeness[index, ALIKE], likeness[index, TWIN] = (shared / scale) ** 3, (timed / scale) ** 2
         alike, in_step = alike + likeness[index, ALIKE], in_step + likeness[index, TWIN]
@@ -102,5 +112,5 @@ def find_peers(
                 likeness[count, kind] = kind == PARTNER
             count += 1
     for row in range(first, last):
-        my_age[traits.trait[row]] = 0
+        mine[traits.trait[row] & SLOTS - 1] = -1
     return count

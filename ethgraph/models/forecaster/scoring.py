@@ -65,7 +65,10 @@ def score_wallets(ranker: Ranker, inputs: Inputs, wallets: np.ndarray) -> Iterat
         by_co_use = Chances(wallets, offered, co_use / (1 + co_use))
         return Scored(best(probability, known), contract, Chances(wallets, offered, probability), by_co_use)
 
-    yield from map_chunks(chunk, _split(wallets, CHUNK))
+    for number, scored in enumerate(map_chunks(chunk, _split(wallets, CHUNK)), 1):
+        yield scored
+        if number % 64 == 0:
+            inputs.snapshot.release()
 
 
 def at_places(values: np.ndarray, top: np.ndarray) -> np.ndarray:

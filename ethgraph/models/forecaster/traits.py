@@ -3,7 +3,6 @@
 A wallet has a bounded number of them, so the work on them is linear in wallets, whatever the hubs and bots.
 """
 
-from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ethgraph.graph.compiled import kernel
-from ethgraph.models.forecaster.history import PAYERS, History, offsets, rows_of, sortable
+from ethgraph.models.forecaster.history import PAYERS, History, Links, offsets, rows_of, sortable
 
 
 class Kind(IntEnum):
@@ -62,53 +61,63 @@ def find_traits(history: History) -> tuple[Traits, np.ndarray]:
     """Also returns how long each of `Traits.users` has had the trait."""
     counts = (history.receipts.payers >= 0).sum(axis=1)
     for kind in set(Kind) - {Kind.PAYER}:
-        starts = history.transfer_offsets if kind == Kind.PAYEE else history.call_offsets
-        counts += np.minimum(np.diff(starts), LATEST[kind])
-    starts = np.append(0, counts.cumsum())
-    trait, place, users = np.empty((3, starts[-1]), np.int32)
+        counts += np.minimum(np.diff(_links_of(history, kind)[1]), LATEST[kind])
+    starts = np.append(0, counts.cumsum()).astype(np.int32)
+    trait, place, users = (np.empty(starts[-1], np.int32) for _ in range(3))
     kinds, ages, held_for = (np.empty(starts[-1], type_) for type_ in (np.int8, np.float32, np.float32))
-    user_starts, filled = np.zeros(1, np.int64), starts[:-1].copy()
+    user_starts, filled = np.zeros(1, np.int32), starts[:-1].copy()
 
-    for kind, (wallet, keys, age, first_age) in zip(Kind, _by_kind(history), strict=True):
-        if kind == Kind.CONTRACT:
-            numbers, distinct = keys, len(history.contracts)
-        else:
-            encoded = pa.array(keys).dictionary_encode()
-            numbers, distinct = encoded.indices.to_numpy(), len(encoded.dictionary)
+    def add(kind: Kind, first: int, first_place: int) -> np.ndarray:
+        """Returns where the users of each of this kind's traits end."""
+        wallet, numbers, age, first_age = _of_kind(history, kind)
         rows = _take_turns(wallet, np.arange(len(wallet), dtype=np.int32), filled)
-        trait[rows], kinds[rows], ages[rows] = numbers + len(user_starts) - 1, kind, age
-        bounds = user_starts[-1] + offsets(numbers, distinct)
-        latest_first = np.sort(sortable(age, np.arange(len(age), dtype=np.int32))).astype(np.int32)
-        places = _take_turns(numbers.copy(), latest_first, bounds.copy())
+        trait[rows], kinds[rows], ages[rows] = numbers + first, kind, age
+        distinct = len(history.contracts) if kind == Kind.CONTRACT else numbers.max(initial=-1) + 1
+        bounds = first_place + offsets(numbers, distinct)
+        latest_first = sortable(age, np.arange(len(age), dtype=np.int32))
+        latest_first.sort()
+        places = _take_turns(numbers, latest_first.astype(np.int32), bounds[:-1].copy())
         place[rows], users[places], held_for[places] = places, wallet, first_age
-        user_starts = np.append(user_starts, bounds[1:])
+        return bounds[1:]
+
+    for kind in Kind:
+        user_starts = np.append(user_starts, add(kind, len(user_starts) - 1, user_starts[-1]))
     return Traits(starts, trait, kinds, ages, place, user_starts, users), held_for
 
 
-def _by_kind(history: History) -> Iterator[tuple[np.ndarray, ...]]:
-    """Each row's wallet, what names its trait, its age and its first age."""
-    receipts, everyone = history.receipts, np.arange(len(history.wallets))
-    for kind in Kind:
-        if kind == Kind.PAYER:
-            paid = receipts.payers >= 0
-            yield paid.nonzero()[0].astype(np.int32), receipts.payers[paid], *[receipts.ages[paid]] * 2
-            continue
-        links = history.transfers if kind == Kind.PAYEE else history.calls
-        starts = history.transfer_offsets if kind == Kind.PAYEE else history.call_offsets
-        rows, wallet = rows_of(starts, everyone, LATEST[kind])
-        keys = links.target[rows]
-        if kind == Kind.AMOUNT:
-            amount = np.log2(links.eth[rows].astype(np.float32) / links.calls[rows] + 1e-6) + 30
-            keys = sortable(keys, amount.astype(np.int32))
-        elif kind == Kind.METHOD:
-            keys = (keys.astype(np.int64) << 33) + links.selector[rows]
-        elif kind == Kind.SELECTOR:
-            keys = 2 * links.selector[rows] + (links.eth[rows] > 0)
-        elif kind == Kind.MOMENT:
-            keys = sortable(keys, (3 * np.log2(1 + 8 * links.age[rows])).astype(np.int32))
-        elif kind == Kind.SENIORITY:
-            keys = sortable(keys, np.log2(history.lifetime[wallet] + 1.0).astype(np.int32))
-        yield wallet, keys, links.age[rows], links.first_age[rows]
+def _of_kind(history: History, kind: Kind) -> tuple[np.ndarray, ...]:
+    """Each row's wallet, its trait's number within the kind, its age and its first age."""
+    if kind == Kind.PAYER:
+        paid = history.receipts.payers >= 0
+        age = history.receipts.ages[paid]
+        return paid.nonzero()[0].astype(np.int32), _numbered(history.receipts.payers[paid]), age, age
+    links, starts = _links_of(history, kind)
+    rows, wallet = rows_of(starts, np.arange(len(history.wallets)), LATEST[kind])
+    keys, age = links.target[rows], links.age[rows]
+    if kind == Kind.AMOUNT:
+        amount = np.log2(links.eth[rows].astype(np.float32) / links.calls[rows] + 1e-6) + 30
+        keys = sortable(keys, amount.astype(np.int32))
+    elif kind == Kind.METHOD:
+        keys = (keys.astype(np.int64) << 33) + links.selector[rows]
+    elif kind == Kind.SELECTOR:
+        keys = 2 * links.selector[rows] + (links.eth[rows] > 0)
+    elif kind == Kind.MOMENT:
+        keys = sortable(keys, (3 * np.log2(1 + 8 * age)).astype(np.int32))
+    elif kind == Kind.SENIORITY:
+        keys = sortable(keys, np.log2(history.lifetime[wallet] + 1.0).astype(np.int32))
+    return wallet, keys if kind == Kind.CONTRACT else _numbered(keys), age, links.first_age[rows]
+
+
+def _links_of(history: History, kind: Kind) -> tuple[Links, np.ndarray]:
+    if kind == Kind.PAYEE:
+        return history.transfers, history.transfer_offsets
+    return history.calls, history.call_offsets
+
+
+def _numbered(keys: np.ndarray) -> np.ndarray:
+    numbers = pa.array(keys).dictionary_encode().indices.to_numpy().copy()
+    pa.default_memory_pool().release_unused()
+    return numbers
 
 
 @kernel

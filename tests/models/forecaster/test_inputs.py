@@ -117,6 +117,15 @@ def test_a_sample_of_a_hubs_users_gives_its_rates(tmp_path):
     assert rates[EVER] == pytest.approx(1 / 3, rel=0.01)
 
 
+def test_the_rarest_traits_give_way_when_the_table_is_full(tmp_path, monkeypatch):
+    calls = [Call(0, f"w{n}", name) for n in range(9) for name in ("c common", "c rare")[: 1 + (n < 2)]]
+    history = history_of(snapshot_from(calls, tmp_path, range(1)))
+    whole = retriever_of(history).co_use
+    monkeypatch.setattr("ethgraph.models.forecaster.co_use.MOST_ROWS", len(whole.contract) - 1)
+    assert np.diff(whole.spans[:2]).tolist() == [[2], [2]]
+    assert np.diff(retriever_of(history).co_use.spans[:2]).tolist() == [[2], [0]]
+
+
 def test_a_bot_costs_bounded_room_and_none_of_its_contracts_passes_for_new(tmp_path):
     calls = [Call(n / 4000, bot, f"c{n}") for n in range(3000) for bot in ("w bot", "w bot2")]
     snapshot = snapshot_from([*calls, Call(0, "w other", "c fresh")], tmp_path, range(1))
