@@ -21,6 +21,6 @@ class ForecastSettings(Section):
     steps: PositiveInt = 4000
     """How many batches of wallets the ranker learns from, at most. Small data takes fewer."""
     embeddings: bool = True
-    """Whether the ranker uses graph embeddings."""
+    """Whether the ranker uses the contracts' graph embeddings."""
     categories: bool = True
-    """Whether the ranker uses the contracts' categories."""
+    """Whether the ranker uses the contracts' categories and usages."""

@@ -77,7 +77,7 @@ class _Contracts(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    """Each wallet leaves the first three as it found them, so that its cost does not grow with their length."""
+    """Each wallet leaves the first three as they were, so its cost does not grow with their length."""
 
     promise: np.ndarray
     column: np.ndarray

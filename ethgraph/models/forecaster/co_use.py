@@ -65,9 +65,8 @@ def count_co_use(history: History, traits: Traits, held_for: np.ndarray) -> CoUs
     )
     counted = np.flatnonzero(room)
     work = np.minimum(users[counted], MOST_USERS).cumsum()
-    tasks = np.split(
-        counted, work.searchsorted(np.linspace(0, work.max(initial=0), TASKS, endpoint=False)[1:])
-    )
+    shares = np.linspace(0, work.max(initial=0), TASKS, endpoint=False)
+    tasks = np.split(counted, work.searchsorted(shares[1:]))
     del room, ends, users
     links = _Calls(
         history.call_offsets, calls.target, calls.recent_calls, calls.first_age, decay(calls.first_age, 4)
