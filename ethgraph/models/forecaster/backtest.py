@@ -36,7 +36,10 @@ class Backtest:
             before, node_before = self.snapshot.before(cut, Path(scratch))
             roles = Roles(before, guesses(before, self.settings), before.labels)
             inputs = Inputs(before, roles, self.horizon, self.settings.forecast)
-            yield inputs, calls_after(self.snapshot, before, node_before, inputs.history, self.horizon)
+            truth = calls_after(self.snapshot, before, node_before, inputs.history, self.horizon)
+            self.snapshot.release()
+            del node_before
+            yield inputs, truth
 
     def samples(self, cuts: list[datetime]) -> list[Sample]:
         def sample(cut: datetime) -> Sample:

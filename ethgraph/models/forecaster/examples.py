@@ -53,6 +53,10 @@ class Sample:
     returned: list[Example]
     idle: list[Example]
 
+    @property
+    def subgraph(self) -> Subgraph:
+        return (self.returned + self.idle)[0].subgraph
+
 
 def draw_sample(
     inputs: Inputs, truth: sp.csr_array, most: int, idle: bool, rng: np.random.Generator
@@ -99,14 +103,9 @@ def _batch(inputs: Inputs, wallets: np.ndarray) -> tuple[Batch, np.ndarray]:
     """A batch that names its distinct candidates by their rows in the second result."""
     batch = inputs.batch(wallets)
     numbers, rows = np.unique(batch.contract.numpy(), return_inverse=True)
-    steps = (
-        batch.evidence.view(torch.int32)
-        .sub_(ONE_BITS - (1 << DROPPED_BITS - 1))
-        .bitwise_right_shift_(DROPPED_BITS)
-    )
-    return replace(
-        batch, contract=torch.from_numpy(rows).int(), evidence=steps.clamp_(max=255).byte()
-    ), numbers
+    bits = batch.evidence.view(torch.int32).sub_(ONE_BITS - (1 << DROPPED_BITS) // 2)
+    evidence = bits.bitwise_right_shift_(DROPPED_BITS).clamp_(max=255).byte()
+    return replace(batch, contract=torch.from_numpy(rows).int(), evidence=evidence), numbers
 
 
 def _example(

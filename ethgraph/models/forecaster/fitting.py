@@ -16,28 +16,23 @@ from ethgraph.models.forecaster.ranker import Ranker
 from ethgraph.models.threads import seeded
 from ethgraph.settings.forecast import ForecastSettings
 
-RATE = 1.5e-2
-WEIGHT_DECAY = 0.2
-EPOCHS = 3
-REFRESH_CUTS = 6
-REFRESH_EPOCHS = 2
-REFRESH_RATE = RATE / 2
-FEWEST_STEPS = 80
-CALIBRATION_CUTS = 5
-CALIBRATION_EPOCHS = 3
-CALIBRATION_RATE = 1e-2
-KNOWN = 0.3
-"""The weight of a known pair in calibration. Audiences are made of the new ones."""
+EPOCHS, RATE = 3, 1.5e-2
+REFRESH_CUTS, REFRESH_EPOCHS, REFRESH_RATE = 6, 2, RATE / 2
+CALIBRATION_CUTS, CALIBRATION_EPOCHS, CALIBRATION_RATE = 5, 3, 1e-2
 CALIBRATION_BATCH = 512
-NEW = 3
-"""The weight of the loss on new pairs, beside that on all."""
-AMPLE = 10_000
-"""With fewer wallets to learn from, the rates are lower, which keeps a model nearer to its prior."""
+WEIGHT_DECAY = 0.2
+FEWEST_STEPS = 80
+NEW_WEIGHT = 3
+"""Of the ranker's loss on new pairs, beside that on all."""
+KNOWN_WEIGHT = 0.3
+"""Of a known pair in calibration. Audiences are made of the new ones."""
+AMPLE_WALLETS = 10_000
+"""With fewer to learn from, the rates are lower, which keeps a model nearer to its prior."""
 
 
 def forecast_sample(ranker: Ranker, sample: Sample) -> Iterator[tuple[Example, Tensor]]:
     """The probabilities of the wallets that returned, and then of the idle ones."""
-    vectors, factors = ranker.read(sample.returned[0].subgraph.whole.to(ranker.device))
+    vectors, factors = ranker.read(sample.subgraph.whole.to(ranker.device))
     for example, batch in _over_whole_cut(sample, ranker.device):
         yield example, ranker.probabilities(batch, vectors, factors)
 
@@ -98,7 +93,7 @@ def _fit(
         score = ranker(example.batch, ranker.embed(example.neighbourhood()))
         new = example.batch.new
         among_new = _list_loss(score.masked_fill(~new, ABSENT), example.called & new, example.new_calls)
-        return _list_loss(score, example.called, example.calls) + NEW * among_new
+        return _list_loss(score, example.called, example.calls) + NEW_WEIGHT * among_new
 
     _descend(ranker.parameters(), loss, steps, rate * _trust(samples))
 
@@ -118,10 +113,8 @@ def _calibrate(
         rows = torch.randint(len(weight), (CALIBRATION_BATCH,), generator=generator).to(device)
         chosen = Ranking(*(column.index_select(0, rows) for column in rankings))
         logits = calibration(chosen, calibration.contracts(contracts))
-        weights = weight[rows, None] * torch.where(chosen.known, KNOWN, 1.0) * valid[rows]
-        return binary_cross_entropy_with_logits(logits, called[rows].float(), weights, reduction="sum") / len(
-            rows
-        )
+        weights = weight[rows, None] * torch.where(chosen.known, KNOWN_WEIGHT, 1.0) * valid[rows]
+        return binary_cross_entropy_with_logits(logits, called[rows].float(), weights) * logits.shape[1]
 
     steps = min(most_steps, max(CALIBRATION_EPOCHS * len(weight) // CALIBRATION_BATCH, FEWEST_STEPS))
     _descend(calibration.parameters(), loss, steps, CALIBRATION_RATE * _trust(samples))
@@ -133,22 +126,21 @@ def _rank_samples(ranker: Ranker, samples: list[Sample]) -> tuple[Tensor, list[T
     contracts: list[Tensor] = []
     columns = []
     for sample in samples:
-        for first in (sample.returned + sample.idle)[:1]:
-            around = first.subgraph.whole.to(ranker.device)
-            vectors, before = ranker.embed(around), sum(map(len, contracts))
-            contracts.append(ranker.describe(around))
+        if not sample.returned + sample.idle:
+            continue
+        around = sample.subgraph.whole.to(ranker.device)
+        vectors, before = ranker.embed(around), sum(map(len, contracts))
+        contracts.append(ranker.describe(around))
         for example, batch in _over_whole_cut(sample, ranker.device):
             ranking = replace(Ranking.of(batch, ranker(batch, vectors)), contract=batch.contract + before)
             columns.append((*vars(ranking).values(), example.called, batch.valid, example.weight))
-    return torch.cat(contracts), [
-        torch.cat(column).to(ranker.device) for column in zip(*columns, strict=True)
-    ]
+    joined = [torch.cat(column).to(ranker.device) for column in zip(*columns, strict=True)]
+    return torch.cat(contracts), joined
 
 
 def _trust(samples: list[Sample]) -> float:
-    return (
-        min(1, sum(len(example.weight) for sample in samples for example in sample.returned) / AMPLE) ** 0.5
-    )
+    wallets = sum(len(example.weight) for sample in samples for example in sample.returned)
+    return min(1, wallets / AMPLE_WALLETS) ** 0.5
 
 
 def _list_loss(score: Tensor, called: Tensor, calls: Tensor) -> Tensor:

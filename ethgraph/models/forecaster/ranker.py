@@ -19,12 +19,7 @@ from ethgraph.models.forecaster.inputs import (
 )
 from ethgraph.models.forecaster.layers import ABSENT, Standardise, logarithm, positive
 from ethgraph.models.forecaster.profiles import FRESHNESS, LINK_FEATURES
-from ethgraph.models.forecaster.ranker_cpu import (
-    Pairs,
-    Terms,
-    add_gradients,
-    score_pairs,
-)
+from ethgraph.models.forecaster.ranker_cpu import Pairs, Terms, add_gradients, score_pairs
 from ethgraph.models.forecaster.roles import ROLES
 from ethgraph.nn.encoder import Encoder, EncoderShape
 from ethgraph.nn.vector import zero

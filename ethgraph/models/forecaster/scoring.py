@@ -20,6 +20,8 @@ BATCH = 1024
 """Wallets scored at once: few, so that their pairs stay in the processor's cache."""
 CHUNK = 8 * BATCH
 """The accounts of one task."""
+RELEASED_AFTER = 16
+"""After so many chunks, the pages of the snapshot that they read are given back."""
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,8 @@ def score_wallets(ranker: Ranker, inputs: Inputs, wallets: np.ndarray) -> Iterat
 
     def score(batch: Batch) -> tuple[np.ndarray, ...]:
         co_use = (batch.evidence[:, :, RECENTLY] - 1) * FAINT
-        columns = (
-            batch.contract,
-            batch.known,
-            batch.new,
-            ranker.probabilities(batch, vectors, factors),
-            co_use,
-        )
+        probability = ranker.probabilities(batch, vectors, factors)
+        columns = batch.contract, batch.known, batch.new, probability, co_use
         return tuple(column.numpy() for column in columns)
 
     def chunk(wallets: np.ndarray) -> Scored:
@@ -67,7 +64,7 @@ def score_wallets(ranker: Ranker, inputs: Inputs, wallets: np.ndarray) -> Iterat
 
     for number, scored in enumerate(map_chunks(chunk, _split(wallets, CHUNK)), 1):
         yield scored
-        if number % 64 == 0:
+        if number % RELEASED_AFTER == 0:
             inputs.snapshot.release()
 
 
