@@ -78,7 +78,7 @@ def count_co_use(history: History, traits: Traits, held_for: np.ndarray) -> CoUs
 
 @kernel
 def _sum_users(traits: Traits, lent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each trait, the contracts that its users lend, up to KEPT; and its users with each halved every horizon."""
+    """Each trait's lent contracts, up to KEPT; and its users, each halved for every horizon of its age."""
     count = len(traits.user_starts) - 1
     contracts, recent = np.zeros(count, np.int32), np.zeros(count, np.float32)
     for wallet in range(len(lent)):

@@ -10,7 +10,7 @@ LOW_BITS = 0x7FFFFFFF
 @inlined
 def key_of(score: float, item: int) -> int:
     """A greater key has a greater score, which is not negative, or else an earlier item."""
-    return np.int64(np.float32(score).view(np.int32)) << 32 | (LOW_BITS - item)
+    return int(np.int64(np.float32(score).view(np.int32))) << 32 | (LOW_BITS - item)
 
 
 @inlined
