@@ -52,10 +52,8 @@ class Judged:
 def assess(ranker: Ranker, judged: Judged) -> tuple[Recalls, dict[str, float]]:
     """The recalls, and the calibration of the lists of all active wallets, the idle ones included."""
     columns = []
-    for example, probabilities in forecast_sample(ranker, judged.sample):
-        called, probability, weight = (
-            x.cpu().numpy() for x in (example.called, probabilities, example.weight)
-        )
+    for example, chances in forecast_sample(ranker, judged.sample):
+        called, probability, weight = (x.cpu().numpy() for x in (example.called, chances, example.weight))
         top = best(probability, example.batch.known.numpy())
         listed = top >= 0
         columns.append(

@@ -93,7 +93,8 @@ def best(probability: np.ndarray, known: np.ndarray) -> np.ndarray:
         for column in range(width):
             order[ahead[column]] = column
         new = 0
-        for place, column in enumerate(order):
+        for place in range(width):
+            column = int(order[place])
             if new == TOP or not probability[row, column]:
                 break
             if place < TOP:
