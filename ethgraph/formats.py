@@ -79,11 +79,6 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def is_outdated(model: Path) -> bool:
-    """Whether a model is from a release whose inputs no longer exist, so that it cannot be run."""
-    return bool(read_manifest(model)["format"] < MODEL_FORMAT)
-
-
 def open_manifest(folder: Path, current: int) -> dict[str, Any]:
     """As `read_manifest`, for a reader of formats up to `current`."""
     manifest = read_manifest(folder)
