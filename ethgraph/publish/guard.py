@@ -13,7 +13,11 @@ _WRITERS = rf"{_COPY}|\b(attach|export|import|import_database|install|extensions
 _QUERY = r"[\s(]*(select|from|with|pivot|unpivot|describe|summarize|show)\b"
 _READING_OPTIONS = r"\(([\s,]|read_only(\s+true)?|type\s+\w+)*\)"
 
-LOCK = "SET allow_persistent_secrets = false; SET lock_configuration = true"
+LOCK = """
+SET allow_persistent_secrets = false;
+SET allowed_configs = ['TimeZone', 'threads'];
+SET lock_configuration = true;
+"""
 
 
 def reading_only(statement: duckdb.Statement) -> str:

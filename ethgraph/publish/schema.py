@@ -11,7 +11,7 @@ class Column:
     name: str
     type: str
     storage: str
-    """Naming the compression saves trying each in turn, which counts in the largest table."""
+    """Naming the compression saves trying each in turn, which counts in the largest tables."""
     comment: str
 
 

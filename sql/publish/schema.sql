@@ -206,9 +206,9 @@ CREATE TABLE wallet_forecasts (
 
 -- For each dapp, up to 1,000 ordinary wallets that use none of its contracts yet and are likeliest to start.
 CREATE TABLE dapp_audiences (
-    dapp VARCHAR, -- The dapp, or the address of a busy contract that has none.
+    dapp VARCHAR USING COMPRESSION dictionary, -- The dapp, or the address of a busy contract that has none.
     rank INTEGER, -- 1 is the likeliest.
-    wallet VARCHAR, -- The wallet.
+    wallet VARCHAR USING COMPRESSION fsst, -- The wallet.
     probability DOUBLE, -- The probability that the wallet calls one of the dapp's contracts within the horizon.
     forecast_from TIMESTAMP, -- The start of the horizon: the end of the last period that is not thin.
     forecast_to TIMESTAMP, -- The end of the horizon, excluded.
@@ -225,9 +225,9 @@ CREATE TABLE review_queue (
 
 -- One row for each address in the window (the paper's Table 1).
 CREATE TABLE accounts (
-    address VARCHAR, -- Lower-case 0x text.
-    account_type VARCHAR, -- eoa (a wallet) or ca (a contract), from all loaded periods.
-    type_evidence VARCHAR, -- The rule that gave the type. It starts with 'inferred' where the only sign is how the address was called.
+    address VARCHAR USING COMPRESSION fsst, -- Lower-case 0x text.
+    account_type VARCHAR USING COMPRESSION dictionary, -- eoa (a wallet) or ca (a contract), from all loaded periods.
+    type_evidence VARCHAR USING COMPRESSION dictionary, -- The rule that gave the type. It starts with 'inferred' where the only sign is how the address was called.
     eth_balance DECIMAL(38, 0), -- In wei, as of when balances were loaded. NULL where unknown.
     tx_sent BIGINT, -- Transactions and internal calls from it in the window, failed ones included.
     tx_received BIGINT, -- Transactions and internal calls to it in the window, failed ones included.
@@ -246,11 +246,11 @@ CREATE TABLE accounts (
 
 -- One row for each sender, recipient and kind in the window (the paper's Table 2).
 CREATE TABLE account_pairs (
-    from_address VARCHAR, -- The sender.
-    to_address VARCHAR, -- The recipient, or the new contract of a creation. A creation that failed is in no pair.
-    kind VARCHAR, -- normal (transactions) or internal (calls, creations and self-destructs inside them).
-    from_type VARCHAR, -- eoa or ca.
-    to_type VARCHAR, -- eoa or ca.
+    from_address VARCHAR USING COMPRESSION fsst, -- The sender.
+    to_address VARCHAR USING COMPRESSION fsst, -- The recipient, or the new contract of a creation. A creation that failed is in no pair.
+    kind VARCHAR USING COMPRESSION dictionary, -- normal (transactions) or internal (calls, creations and self-destructs inside them).
+    from_type VARCHAR USING COMPRESSION dictionary, -- eoa or ca.
+    to_type VARCHAR USING COMPRESSION dictionary, -- eoa or ca.
     is_deployer BOOLEAN, -- Whether the sender is the recipient's deployer.
     tx_count BIGINT, -- Transactions or internal calls, failed ones included.
     failed_count BIGINT, -- Those that failed, or were below a call that failed.

@@ -99,7 +99,7 @@ def test_nothing_is_installed_or_run_from_a_file(statement):
         "ATTACH 'mine.duckdb' AS own; FROM own.mine",
         "ATTACH 'mine.duckdb' AS own (READ_ONLY); FROM own.mine;",
         "CREATE TEMP TABLE t AS SELECT 1 WHERE 'copy to' <> ''; FROM t -- copy to",
-        "SET VARIABLE n = 1; SELECT getvariable('n')",
+        "SET TimeZone = 'Asia/Tokyo'; SET VARIABLE n = 1; SELECT getvariable('n')",
         "PIVOT (SELECT source FROM loads) ON source USING count(*)",
         "SELECT (current_setting('memory_limit') = '476.8 MiB')::INTEGER",
     ],

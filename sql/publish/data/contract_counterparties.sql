@@ -1,19 +1,26 @@
-INSERT INTO published.contract_counterparties
-WITH sides AS (
-    SELECT to_id AS id, 'in' AS direction, from_id AS other, calls
-    FROM window_pairs SEMI JOIN known_contracts ON to_id = id
-    UNION ALL
-    SELECT from_id, 'out', to_id, calls FROM window_pairs SEMI JOIN known_contracts ON from_id = id
-),
-
--- Ties go to the lowest address, since ids depend on the order of loads.
-busiest AS (
-    SELECT sides.id, direction, unnest(min((-calls, address, is_contract), 8)) AS best
-    FROM sides JOIN window_accounts ON other = window_accounts.id
-    WHERE calls > 0
-    GROUP BY sides.id, direction
+-- A tie goes to the later caller. The first pass finds each contract's bar, which leaves few rows to sort.
+CREATE OR REPLACE TEMP VIEW contacts AS
+SELECT id, outward, other, calls, (least(calls, 2147483647) << 32) + epoch(last_seen)::BIGINT AS weight
+FROM (
+    SELECT to_id AS id, false AS outward, from_id AS other, calls, last_seen FROM window_pairs
+    UNION ALL SELECT from_id, true, to_id, calls, last_seen FROM window_pairs WHERE internal
 )
+WHERE calls > 0 AND other IS NOT NULL;
 
-SELECT address_text(address), direction, address_text(best[2]), if(best[3], 'ca', 'eoa'), -best[1]
-FROM busiest JOIN known_contracts USING (id)
-ORDER BY address, direction, best;
+CREATE OR REPLACE TEMP TABLE bars AS
+SELECT id, outward, max(weight, 8)[-1] AS bar FROM contacts SEMI JOIN known_contracts USING (id) GROUP BY ALL;
+
+INSERT INTO published.contract_counterparties
+SELECT
+    address_text(contracts.address), if(outward, 'out', 'in'), address_text(others.address),
+    if(is_contract, 'ca', 'eoa'), busiest.calls
+FROM (
+    SELECT id, outward, other, sum(calls) AS calls, max(weight) AS weight
+    FROM contacts JOIN bars USING (id, outward)
+    WHERE weight >= bar
+    GROUP BY ALL
+) AS busiest
+JOIN known_contracts AS contracts USING (id)
+JOIN window_accounts AS others ON other = others.id
+QUALIFY row_number() OVER (PARTITION BY busiest.id, outward ORDER BY weight DESC, others.address) <= 8
+ORDER BY contracts.address, outward, weight DESC, others.address;
