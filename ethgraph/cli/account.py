@@ -112,12 +112,12 @@ def _print_behaviour(found: Row) -> None:
 
 def _print_habits(found: Row) -> None:
     called = [[row["address"], row["calls"], *_labels(row)] for row in found["calls"][:ROWS]]
-    _print_section("Most called contracts", ("contract", "calls", "usage", "name"), called)
+    _print_section("Most called contracts", ("contract", "calls", "answer", "name"), called)
     for name, title in (("all", "Likeliest next calls"), ("new", "Likeliest new contracts")):
         if rows := [row for row in found["forecasts"] if row["list"] == name]:
             _print_section(
                 f"{title}, {rows[0]['forecast_from']:{TIME}} to {rows[0]['forecast_to']:{TIME}} UTC",
-                ("rank", "contract", "probability", "lift", "usage", "name"),
+                ("rank", "contract", "probability", "lift", "answer", "name"),
                 [
                     [
                         row["rank"],

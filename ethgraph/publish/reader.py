@@ -30,14 +30,16 @@ def open_published(home: Home, **config: str) -> Connection:
         raise EthgraphError(
             f"{home.published_file} cannot be read ({cause}); run `ethgraph publish`"
         ) from None
-    present = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
-    if "about" not in present:
-        _bring_up_to_date(db, present)
+    try:
+        db.execute("FROM ethgraph.about").fetchall()
+    except duckdb.CatalogException:
+        _bring_up_to_date(db)
     return db
 
 
-def _bring_up_to_date(db: Connection, present: set[str]) -> None:
+def _bring_up_to_date(db: Connection) -> None:
     """Until the first publish after an upgrade, views give the file today's tables and columns, empty."""
+    present = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
     for table in schema.tables():
         blank = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
         rows = f"UNION ALL BY NAME FROM ethgraph.main.{table.name}" if table.name in present else ""
