@@ -57,19 +57,15 @@ class Edition:
         self._register_runs()
         resolve(db, self.home)
         database.run(db, "publish/account_labels")
-        has_previous, kept = self._attach_previous(), db.execute("FROM scoring").fetchall()
-        if (
-            has_previous
-            and not kept
-            and not self.window.periods
-            and db.execute("FROM previous.loads").fetchall()
-        ):
+        has_previous = self._attach_previous()
+        never_loaded = not db.execute("SELECT 1 FROM addresses LIMIT 1").fetchall()
+        if never_loaded and has_previous and db.execute("SELECT 1 FROM previous.accounts LIMIT 1").fetchall():
             raise EthgraphError(
                 f"{self.home.warehouse_file} is empty, and the published tables are not; restore a backup or "
                 f"load the data again, or delete {self.home.published} to publish empty tables"
             )
 
-        basis = self._basis(scores)
+        basis, kept = self._basis(scores), db.execute("FROM scoring").fetchall()
         if has_previous and kept == [(basis,)] and versions.copy_current(self.home, basis, file):
             with tables.attached(db, file):
                 self._amend()

@@ -9,6 +9,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
+from ethgraph.publish import edition, tables
 from tests.chain import call, load_days
 from tests.tables import rows
 
@@ -66,3 +67,26 @@ def test_an_empty_warehouse_does_not_replace_good_tables(home, tmp_path):
     with pytest.raises(EthgraphError, match="is empty, and the published tables are not"):
         publish(emptied)
     assert rows(emptied, "SELECT count(*) FROM accounts") == [(2,)]
+
+
+def test_an_interrupt_while_the_tables_are_written_stops_the_work_and_loses_nothing(
+    home, script, monkeypatch
+):
+    def interrupt(name):
+        raise KeyboardInterrupt
+
+    def endless(db, part, **parameters):
+        db.execute("SELECT max(hash(range)) FROM range(1_000_000_000_000)").fetchall()
+
+    load_days(home, {0: [call("amy", "dex")]})
+    publish(home)
+    load_days(home, {40: [call("bob", "dex")]})
+    script.bots = {"amy"}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(edition, "import_module", interrupt)
+        patch.setattr(tables, "fill", endless)
+        publish(home)
+    ordinary = "SELECT ordinary_users FROM chain_activity WHERE grain = 'period'"
+    assert rows(home, ordinary) == [(1,)]
+    publish(home)
+    assert rows(home, ordinary) == [(0,), (1,)]
