@@ -39,6 +39,9 @@ def train(snapshot: Snapshot, settings: Settings, folder: Path, promoted: Path |
     require_wallets(samples[-CALIBRATION_CUTS:], "to learn from")
 
     ranker = final = learn(samples, options, seed, device)
+    judged_through = final_through = cuts.training[-1] + backtest.horizon
+    # The samples that the newer cuts will replace make room for them.
+    del samples[: max(0, len(samples) + len(cuts.later) + 1 - options.cuts)]
     judged, recalls, audiences = _at_judged_cut(backtest, cuts.judged, ranker)
     recalls[MODEL], figures = assess(ranker, judged)
     rival, remark = _rival(promoted, backtest.horizon, cuts.judged)
@@ -46,11 +49,10 @@ def train(snapshot: Snapshot, settings: Settings, folder: Path, promoted: Path |
         recalls["promoted"], _ = assess(rival.to(device), judged)
     verdict = _verdict(recalls, figures, audiences, remark)
 
-    judged_through = samples[-1].cut + backtest.horizon
     if verdict.passed:
         samples = [*samples, *backtest.samples(cuts.later), judged.sample]
         final = refresh(ranker, samples[-options.cuts :], options, seed)
-    final_through = samples[-1].cut + backtest.horizon
+        final_through = cuts.judged + backtest.horizon
     Forecaster(backtest.horizon, ranker.cpu(), judged_through, final.cpu(), final_through).save(folder)
     return verdict
 
