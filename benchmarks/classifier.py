@@ -37,14 +37,8 @@ SEEDS = [Settings(train={"seed": seed}) for seed in range(3)]
 CALLS = "calls with a usage"
 CATEGORY_FIGURES = ("accuracy", "macro_f1", "log_loss", "answered_share", "answered_precision")
 ABLATIONS = {
-    "no graph": [(evidence, "FANOUT", 0)],
-    "network alone": [(ensemble, "NETWORK_POWER", 1), (ensemble, "FOREST_POWER", 0)],
-    "network alone, no graph": [
-        (ensemble, "NETWORK_POWER", 1),
-        (ensemble, "FOREST_POWER", 0),
-        (evidence, "FANOUT", 0),
-    ],
-    "forest alone": [(ensemble, "NETWORK_POWER", 0), (ensemble, "FOREST_POWER", 1)],
+    "no edges": [(evidence, "FANOUT", 0)],
+    "forest alone": [(ensemble, "NETWORK_POWER", 0), (ensemble, "FOREST_POWER", 1.4)],
 }
 """The constants that each variant changes."""
 

@@ -31,6 +31,10 @@ def thirds(dapps: list[str]) -> np.ndarray:
     return np.array([zlib.crc32(dapp.encode()) % THIRDS for dapp in dapps])
 
 
+def dapps_of(snapshot: Snapshot) -> list[str]:
+    return [row["dapp"] or snapshot.address(row["node"]) for row in snapshot.labels.to_pylist()]
+
+
 def keeping(snapshot: Snapshot, rows: np.ndarray) -> Snapshot:
     fewer = copy.copy(snapshot)
     fewer.labels = snapshot.labels.filter(rows)
@@ -39,7 +43,7 @@ def keeping(snapshot: Snapshot, rows: np.ndarray) -> Snapshot:
 
 def trials(snapshot: Snapshot, folder: str, third: int, model: Path) -> Iterator[tuple[str, pd.DataFrame]]:
     """The guesses at the hidden third, under each choice of labels."""
-    dapps, known = np.array(snapshot.labels["dapp"].to_pylist()), busy_in(folder)
+    dapps, known = dapps_of(snapshot), busy_in(folder)
     known = known[thirds(known["dapp"]) == third]
     new = known.drop_duplicates("dapp").sample(FEW, random_state=third)
     rest = known[~known["dapp"].isin(new["dapp"])]
@@ -65,9 +69,7 @@ def main() -> None:
         homes = {(folder, folder): labelled(work, folder) for folder in FOLDERS}
         homes[FOLDERS[0], f"{FOLDERS[0]}, no signatures"] = seen[FOLDERS[0], "transactions alone"]
         for third in range(THIRDS):
-            make(
-                {view: keeping(s, thirds(s.labels["dapp"].to_pylist()) != third) for view, s in seen.items()}
-            )
+            make({view: keeping(s, thirds(dapps_of(s)) != third) for view, s in seen.items()})
             for (folder, title), snapshot in homes.items():
                 for name, guesses in trials(snapshot, folder, third, work / "model"):
                     found.setdefault((title, name), []).append(guesses)
