@@ -59,8 +59,8 @@ def profiles_of(snapshot: Snapshot, wanted: np.ndarray) -> Profiles:
     prices = np.array([_going_price(snapshot, slice(*span)) for span in spans])
     entries, traits = defaultdict(list), []
     parts = map_ahead(lambda rows: _own_use(snapshot, nodes, rows, prices), chunks(np.arange(len(nodes))))
-    for found, columns in parts:
-        traits.append(columns)
+    for found, numbers in parts:
+        traits.append(numbers)
         for bag, part in found.items():
             entries[bag].append(part)
     habits = np.zeros((5, len(nodes)))
