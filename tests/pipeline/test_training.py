@@ -25,6 +25,7 @@ from ethgraph.snapshots import build
 from ethgraph.state import registry
 from tests.chain import address, call, day, load_days
 from tests.simulated import END, simulated_home
+from tests.sources.landing.exports import imported, transaction
 from tests.tables import published_tables, rows
 
 LATER = "2025-03-01T14:00:00"
@@ -243,7 +244,7 @@ def test_a_skipped_model_is_trained_when_what_it_lacked_comes_and_not_before(hom
 
 
 def test_a_run_with_no_labels_answers_with_the_starter_and_points_to_the_open_lists(home):
-    load_days(home, {0: [call(f"wallet {number}", "token") for number in range(40)]})
+    imported(home, [transaction(number, f"wallet {number}", input="0xa9059cbb") for number in range(40)])
     result = run(home)
     assert result.faults == []
     assert "ethgraph labels feeds add public" in result.runs[0].reason
