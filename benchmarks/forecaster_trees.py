@@ -16,6 +16,15 @@ from ethgraph.models.forecaster.scoring import LISTS, at_places, best
 from ethgraph.settings import Settings
 
 CUTS = 5
+TREES = {
+    "max_iter": 300,
+    "learning_rate": 0.07,
+    "max_leaf_nodes": 48,
+    "min_samples_leaf": 100,
+    "max_features": 0.25,
+    "l2_regularization": 10,
+    "max_bins": 63,
+}
 NEGATIVES = 0.15
 """The share of the new pairs that were not called which the trees learn from."""
 
@@ -24,9 +33,7 @@ def lists_by_trees(snapshot: Snapshot, settings: Settings, wanted: pd.Index, wor
     """`wallet, list, contract` for the wanted addresses, from the end of the snapshot."""
     backtest = Backtest(snapshot, settings, work)
     rows, called, weights = map(np.concatenate, zip(*_examples(backtest), strict=True))
-    trees = HistGradientBoostingClassifier(
-        max_iter=200, l2_regularization=5, early_stopping=False, random_state=0
-    )
+    trees = HistGradientBoostingClassifier(**TREES, early_stopping=False, random_state=0)
     trees.fit(rows, called, weights)
 
     inputs = Inputs(snapshot, Roles(snapshot), backtest.horizon, settings.forecast)
@@ -57,7 +64,9 @@ def _examples(backtest: Backtest) -> Iterator[tuple[np.ndarray, np.ndarray, np.n
             called = truth[batch.wallets[:, None], nodes].toarray()
             chance = np.where(called | batch.known.numpy(), 1, NEGATIVES)
             kept = batch.valid.numpy() & (rng.random(called.shape) < chance)
-            yield _features(inputs, batch, kept), called[kept], 1 / chance[kept]
+            # A wallet's calls share one unit of weight, as they do in its recall.
+            weights = np.where(called, 1 / truth[batch.wallets].sum(axis=1)[:, None], 1)
+            yield _features(inputs, batch, kept), called[kept], weights[kept]
 
 
 def _features(inputs: Inputs, batch: Batch, kept: np.ndarray) -> np.ndarray:
@@ -65,5 +74,7 @@ def _features(inputs: Inputs, batch: Batch, kept: np.ndarray) -> np.ndarray:
     links = np.zeros((*kept.shape, batch.link.shape[1]), np.float32)
     links[batch.known.numpy()] = batch.link.numpy()
     wallets, contracts = (x[:, :-ROLES].numpy() for x in (batch.profile, around.contracts[around.seeds]))
-    pairs = batch.evidence.numpy()[kept], links[kept]
+    # Trees cannot compare a wallet's candidates, so each amount also comes as a share of its strongest.
+    relative = (batch.evidence / batch.strongest[:, None]).numpy()
+    pairs = batch.evidence.numpy()[kept], relative[kept], links[kept]
     return np.hstack([*pairs, wallets[kept.nonzero()[0]], contracts[batch.contract.numpy()[kept]]])
