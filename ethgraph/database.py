@@ -9,6 +9,7 @@ from typing import Any
 
 import duckdb
 
+from ethgraph.errors import damage_line, one_line
 from ethgraph.home import Home
 from ethgraph.periods import utc
 from ethgraph.resources import sql
@@ -74,6 +75,12 @@ def making_room(db: Connection, home: Home) -> Iterator[None]:
         db.execute(f"SET memory_limit = '{home.settings.memory_gb / 4}GB'")
     yield
     db.execute(f"SET memory_limit = '{home.settings.memory_gb}GB'")
+
+
+def is_damage(error: duckdb.Error) -> bool:
+    """Whether an error in opening a database file is the file's own fault, rather than the machine's."""
+    unreadable = isinstance(error, duckdb.IOException | duckdb.SerializationException) or damage_line(error)
+    return bool(unreadable) and not one_line(error) and "Could not set lock" not in str(error)
 
 
 def literal_path(path: Path) -> str:

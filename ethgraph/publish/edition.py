@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from importlib import import_module
@@ -134,10 +134,13 @@ class Edition:
 
     def _attach_previous(self) -> bool:
         """False where there is none, or it is damaged."""
-        with suppress(duckdb.IOException, duckdb.SerializationException):
+        try:
             self.db.execute(f"ATTACH {quoted(self.home.published_file.resolve())} AS previous (READ_ONLY)")
-            return True
-        return False
+        except duckdb.Error as error:
+            if database.is_damage(error):
+                return False
+            raise
+        return True
 
     def _register_runs(self) -> None:
         figures = [dict(zip(_METRICS.names, row, strict=True)) for row in registry.metrics(self.home)]

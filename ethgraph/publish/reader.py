@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-from ethgraph.database import OFFLINE, Connection
+from ethgraph.database import OFFLINE, Connection, is_damage
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.publish import schema
@@ -25,7 +25,9 @@ def open_published(home: Home, **config: str) -> Connection:
     db = duckdb.connect(config=OFFLINE | config)
     try:
         db.execute(f"ATTACH {quoted(home.published_file.resolve())} AS ethgraph (READ_ONLY); USE ethgraph")
-    except (duckdb.IOException, duckdb.SerializationException) as error:
+    except duckdb.Error as error:
+        if not is_damage(error):
+            raise
         cause = str(error).splitlines()[0]
         raise EthgraphError(
             f"{home.published_file} cannot be read ({cause}); run `ethgraph publish`"

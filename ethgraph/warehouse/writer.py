@@ -7,7 +7,7 @@ import duckdb
 
 from ethgraph import database
 from ethgraph.database import Connection
-from ethgraph.errors import EthgraphError, one_line
+from ethgraph.errors import EthgraphError
 from ethgraph.formats import LostStoreError, upgrades
 from ethgraph.home import Home
 from ethgraph.state import ledger
@@ -45,8 +45,8 @@ def opened(home: Home, *, read_only: bool = False) -> Iterator[tuple[Connection,
             db = stack.enter_context(database.connect(home, path, read_only=read_only))
             ((found,),) = db.execute("SELECT format FROM home").fetchall()
             ((used,),) = db.execute("SELECT used_blocks * block_size FROM pragma_database_size()").fetchall()
-        except (duckdb.IOException, duckdb.CatalogException, duckdb.SerializationException) as error:
-            if one_line(error) or "Could not set lock" in str(error):
+        except duckdb.Error as error:
+            if not (database.is_damage(error) or isinstance(error, duckdb.CatalogException)):
                 raise
             raise LostStoreError(path, f"is damaged ({str(error).splitlines()[0]})") from None
         if path.stat().st_size < used:  # DuckDB would notice only on reading past the end

@@ -27,7 +27,7 @@ FACTS = (
 )
 # A model that can no longer run leaves these as they were, until the next training.
 LAST_ANSWERS = (
-    "SELECT address, predicted_category, model_version FROM contract_categories WHERE origin = 'model'",
+    "SELECT address, predicted_category, model_version FROM contract_categories WHERE probability > 0",
     "SELECT wallet, list, rank, contract, model_version FROM wallet_forecasts",
 )
 ACTIVITY = ("FROM contract_activity",)

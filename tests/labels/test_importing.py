@@ -51,9 +51,9 @@ def test_an_interrupted_import_leaves_the_earlier_labels(home, tmp_path, monkeyp
     assert resolved(home) == {A: "defi"}
 
 
-def test_a_file_whose_name_is_not_utf_8_is_imported(home, tmp_path):
-    load(home, tmp_path / "caf\udce9.csv", HEADER, f"{A},defi")
-    assert resolved(home) == {A: "defi"}
+def test_a_file_whose_name_is_not_utf_8_is_refused_by_name(home, tmp_path):
+    with pytest.raises(EthgraphError, match=r"caf\\xe9.csv is not UTF-8; rename it"):
+        load(home, tmp_path / "caf\udce9.csv", HEADER, f"{A},defi")
 
 
 def test_strays_in_a_folder_are_listed_and_skipped(home, tmp_path):

@@ -125,7 +125,7 @@ def test_the_report_has_each_table_and_says_what_it_lacks(chain, monkeypatch):
     names = ["Table 3", "Figure 3", "Table 4", "Table 6", "Table 7", "majority", "popularity"]
     for expected in (*names, "no balances", "simulated", "do not compare directly"):
         assert expected in text
-    assert (file.parent / "figure-3.svg").read_text().count(", after") == 8
+    assert (file.parent / "figure-3.svg").read_text().count(", after</text>") == 8
     assert registry.runs(chain) == []
 
 
