@@ -45,7 +45,7 @@ def real_files(folder: Path) -> Files:
     rows = duckdb.read_parquet(str(DATA / "blocks-2024/transactions.parquet"))
     earlier, newest = folder / "earlier.parquet", folder / "newest.parquet"
     for path, test in ((earlier, "<"), (newest, "=")):
-        rows.filter(f"epoch(block_timestamp) // 3600 % 24 // 11 {test} 1").write_parquet(str(path))
+        rows.filter(f"epoch_ms(block_timestamp) // 3_600_000 % 24 {test} 11").write_parquet(str(path))
     return Files("hour", [earlier, DATA / "signatures.csv"], [newest], DATA / "labels.csv")
 
 

@@ -26,7 +26,13 @@ from bqemulator.storage.engine import DuckDBEngine
 DuckDBEngine._load_spatial = DuckDBEngine._load_format_extensions = lambda engine: None
 main()
 """
-# Its large dependencies are ethgraph's and Airflow's too, so only the others are installed.
+# With its one thread, the emulator waits for ever once a client reads only part of a large reply.
+LAUNCH_GCS = """
+import http.server, runpy
+http.server.HTTPServer = http.server.ThreadingHTTPServer
+runpy.run_module("gcp_storage_emulator", run_name="__main__")
+"""
+# bqemulator's large dependencies are ethgraph's and Airflow's too, so only the others are installed.
 EMULATOR = (
     *("--no-deps", "bqemulator==1.4.0", "sqlglot==30.11.0", "grpcio-health-checking==1.80.0"),
     *("fastavro", "orjson", "prometheus-client"),
@@ -168,7 +174,7 @@ def s3(moto, monkeypatch):
 def gcs(tmp_path_factory):
     """A Cloud Storage server with the bucket `kept`."""
     port, tools = free_port(), python_tool("gcs", "gcp-storage-emulator==2026.7.19")
-    command = [tools / "gcp-storage-emulator", "start", "--host", "127.0.0.1", "--port", port]
+    command = [tools / "python", "-c", LAUNCH_GCS, "start", "--host", "127.0.0.1", "--port", port]
     log = tmp_path_factory.mktemp("gcs") / "log"
     command += ["--in-memory", "--default-bucket", "kept"]
     with serving(command, port, log) as url, pytest.MonkeyPatch.context() as patch:

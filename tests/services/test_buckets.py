@@ -28,6 +28,11 @@ pytestmark = pytest.mark.services
 
 PUBLIC = "aws-public-blockchain/v1.0/eth"
 WEI = ("wei_sent", "wei_received", "value_wei", "value_eth", "internal_value_eth")
+# AWS does not list a contract's selectors, which are evidence for these tables.
+BY_SELECTORS = (
+    *("contract_families", "contract_categories", "contract_probabilities", "usage_probabilities"),
+    *("answer_quality", "similar_contracts", "review_queue", "category_activity", "usage_activity"),
+)
 DAY = day(1)
 FILES = aws_files(chain.chain([DAY]))
 
@@ -42,7 +47,7 @@ def test_aws_gives_the_counts_of_local_files_and_their_wei_to_a_doubles_precisio
     home = home_with(tmp_path, "aws", source={"logs": True, "trace_input": True, "bytecode": True})
     assert ingest(home, days.periods) == days.periods
     publish(home)
-    ignored = ("complete", "exact", *WEI)
+    ignored = ("complete", "exact", *WEI, *(BY_SELECTORS if len(days.tables["contracts"]) else ()))
     assert published_tables(home, ignored) == days.published(ignored)
     wei = "SELECT value_wei::DOUBLE FROM account_pairs ORDER BY from_address, to_address, kind"
     ours, theirs = ([value for (value,) in rows(each, wei)] for each in (home, days.imported))

@@ -38,7 +38,7 @@ def survey(home: Home, location: Location, files: Sequence[File]) -> list[Entry]
 def _look(home: Home, location: Location, file: File) -> Entry:
     if PurePosixPath(file.path).suffix.lower() != ".parquet":  # BigQuery's shards may have no suffix
         with buckets.faults(location.name(file)), location.fs.open_input_file(file.path) as source:
-            if source.read(4) != b"PAR1":
+            if source.read_at(4, 0) != b"PAR1":
                 return Entry()
     with location.open(file) as parquet:
         if not (shape := shape_of(names := parquet.schema_arrow.names)):
