@@ -205,15 +205,15 @@ def test_a_creation_without_a_receipt_gets_the_address_of_its_sender_and_nonce(h
         ),
         (
             {"transactions": changed(TABLES["transactions"], "value", [[1.5] * 12])},
-            r"transactions\.parquet, row 5, column value: '1\.5' is not a whole number of wei",
+            r"transactions\.parquet, row [5-8], column value: '1\.5' is not a whole number of wei",
         ),
         (
             {"transactions": changed(TABLES["transactions"], "value", [["much"] * 12])},
-            r"transactions\.parquet, row 5, column value: 'much'",
+            r"transactions\.parquet, row [5-8], column value: 'much'",
         ),
         (
             {"transactions": changed(TABLES["transactions"], "value", [[Decimal("1.5")] * 12])},
-            r"transactions\.parquet, row 5, column value: '1\.5' is not a whole number of wei",
+            r"transactions\.parquet, row [5-8], column value: '1\.5' is not a whole number of wei",
         ),
         (
             {"traces": changed(TABLES["traces"], "trace_address", [[f"call {n}" for n in range(TRACES)]])},

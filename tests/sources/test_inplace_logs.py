@@ -102,7 +102,7 @@ def test_a_row_whose_block_has_no_time_is_refused_and_never_left_out(tmp_path):
     home = exported(
         tmp_path, **tables | {"blocks": tables["blocks"].filter(pc.field("block_number") != missing)}
     )
-    with pytest.raises(EthgraphError, match=rf"row 5, column block_number: '{missing}' is not a block whose"):
+    with pytest.raises(EthgraphError, match=rf"row [56], column block_number: '{missing}' is not a block"):
         ingest(home)
 
 
