@@ -3,13 +3,13 @@
 The data is read from ETHGRAPH_TEST_DATA, by default ../shared.
 """
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import DATA
 from ethgraph.chain import CHAINS, ETHEREUM, Chain
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.home import Home
@@ -23,7 +23,6 @@ from ethgraph.snapshots.build import build_snapshot
 from ethgraph.warehouse.window import Window, window
 from ethgraph.warehouse.writer import writer
 
-DATA = Path(os.environ.get("ETHGRAPH_TEST_DATA", Path(__file__).parents[2] / "shared")) / "data"
 SIGNATURES = [DATA / f"{name}.csv" for name in ("signatures", "more-signatures", "event-signatures")]
 
 

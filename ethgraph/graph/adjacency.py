@@ -80,10 +80,8 @@ class Graph:
 
     def degrees(self, edge_type: tuple[str, str, str]) -> np.ndarray:
         """The number of incoming edges of a type, for each node of its target type."""
-        targets, slot = self.nodes_of(EdgeType(*edge_type).target), EdgeType(*edge_type).slot
-        degrees = np.empty(len(targets), np.int64)
-        _count_edges(self.offsets[targets.start :], self.edges, self.contracts, slot, degrees)
-        return degrees
+        targets = self.nodes_of(EdgeType(*edge_type).target)
+        return self.ranges(np.arange(targets.start, targets.stop), edge_type)[1]
 
     def ranges(self, nodes: np.ndarray, edge_type: tuple[str, str, str]) -> np.ndarray:
         """[2, nodes]: where in `edges` each node's incoming edges of a type start, and how many there are."""
@@ -157,15 +155,6 @@ def slot_start(edges: np.ndarray, start: int, stop: int, contracts: int, slot: i
         else:
             stop = middle
     return start
-
-
-@kernel
-def _count_edges(
-    offsets: np.ndarray, edges: np.ndarray, contracts: int, slot: int, degrees: np.ndarray
-) -> None:
-    for node in range(len(degrees)):
-        start = slot_start(edges, offsets[node], offsets[node + 1], contracts, slot)
-        degrees[node] = slot_start(edges, start, offsets[node + 1], contracts, slot + 1) - start
 
 
 @kernel

@@ -54,7 +54,6 @@ class Snapshot:
         self.pair_offsets: list[int] = manifest["offsets"]["pairs"]
         """The pairs of `periods[i]` are the rows from `pair_offsets[i]` to `pair_offsets[i + 1]`."""
         self.selectors = PeriodSelectors.open(folder / "selectors")
-        self.selector_offsets: list[int] = manifest["offsets"]["selectors"]
         self.events = PeriodEvents.open(folder / "events")
         self.callouts = PeriodCallouts.open(folder / "callouts")
         self.senders = PeriodSenders.open(folder / "senders")
@@ -83,14 +82,12 @@ class Snapshot:
     @cached_property
     def labels(self) -> pa.Table:
         """`node, category, usage, dapp, name, origin`, by node. `usage`, `dapp` and `name` may be null."""
-        labels = self._table("labels")
-        return labels.filter(pc.less(labels["node"], self.contracts))
+        return self._of_contracts("labels")
 
     @cached_property
     def dapps(self) -> pa.Table:
         """`node, dapp` of the contracts whose label names a dapp, with or without a category, by node."""
-        dapps = self._table("dapps")
-        return dapps.filter(pc.less(dapps["node"], self.contracts))
+        return self._of_contracts("dapps")
 
     @cached_property
     def creations(self) -> pa.Table:
@@ -171,6 +168,10 @@ class Snapshot:
         node_of = write(parts, self.period_length, folder)
         self.release()
         return Snapshot(folder), node_of
+
+    def _of_contracts(self, name: str) -> pa.Table:
+        table = self._table(name)
+        return table.filter(pc.less(table["node"], self.contracts))
 
     def _table(self, name: str) -> pa.Table:
         return pq.ParquetFile(self.folder / f"{name}.parquet").read()

@@ -55,7 +55,7 @@ def profiles_of(snapshot: Snapshot, wanted: np.ndarray) -> Profiles:
     nodes = np.unique(np.concatenate([wanted, *(link.indices for link in links)])).astype(np.int32)
     own, (implementations, proxies, siblings) = np.searchsorted(nodes, wanted), (x[:, nodes] for x in links)
 
-    spans = pairwise(snapshot.selector_offsets)
+    spans = pairwise(snapshot.offsets["selectors"])
     prices = np.array([_going_price(snapshot, slice(*span)) for span in spans])
     entries, traits = defaultdict(list), []
     parts = map_ahead(lambda rows: _own_use(snapshot, nodes, rows, prices), chunks(np.arange(len(nodes))))
