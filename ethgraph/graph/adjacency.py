@@ -14,7 +14,7 @@ import numpy as np
 from ethgraph.errors import EthgraphError
 from ethgraph.graph.adjacency_sort import EDGE, NODE_BITS, Pairs, sorted_parts
 from ethgraph.graph.columns import mapped
-from ethgraph.graph.compiled import kernel
+from ethgraph.graph.compiled import AHEAD, kernel, prefetch, unsigned
 from ethgraph.graph.edge_types import SLOTS, EdgeType
 
 __all__ = ["EDGE_FEATURES", "MAX_NODES", "TOTALS", "Edges", "Graph", "Pairs", "build_graph"]
@@ -23,6 +23,8 @@ MAX_NODES = 1 << NODE_BITS
 EDGE_FEATURES = ("eth", "count")
 TOTALS = ("eth_sent", "eth_received", "tx_sent", "tx_received")
 MANIFEST = "graph.json"
+FEW_EDGES = 48
+"""So many are counted sooner than they are searched."""
 _ROWS = {"offsets": np.dtype(np.int64), "edges": EDGE, "totals": np.dtype((np.float32, len(TOTALS)))}
 
 
@@ -172,7 +174,13 @@ def _ranges(
 def _degrees_by_slot(offsets: np.ndarray, edges: np.ndarray, contracts: int, nodes: np.ndarray) -> np.ndarray:
     degrees = np.zeros((len(nodes), SLOTS), np.int64)
     for i, node in enumerate(nodes):
+        prefetch(offsets, nodes[min(i + AHEAD, len(nodes) - 1)])
+        prefetch(edges, offsets[nodes[min(i + AHEAD // 2, len(nodes) - 1)]])
         start, stop = offsets[node], offsets[node + 1]
+        if stop - start <= FEW_EDGES:
+            for place in range(unsigned(start), unsigned(stop)):
+                degrees[i, unsigned(slot_of(edges[place]["key"], contracts))] += 1
+            continue
         while start < stop:
             slot = slot_of(edges[start]["key"], contracts)
             degrees[i, slot] = slot_start(edges, start, stop, contracts, slot + 1) - start

@@ -7,7 +7,7 @@ No bounds are checked.
 
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 from llvmlite import ir
@@ -19,15 +19,23 @@ _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 
 
 class Vector(types.Type):
+    """It is held in equal parts, since LLVM keeps the lanes of a vector such as 48 or 96 one to a register."""
+
     def __init__(self, width: int) -> None:
         self.width = width
+        self.lanes = width & -width if width % 4 == 0 else width
+        self.part = ir.VectorType(_FLOAT, self.lanes)
+        self.held = ir.ArrayType(self.part, width // self.lanes)
         super().__init__(f"Vector{width}")
+
+    def split(self, builder: Any, value: Any) -> list[Any]:
+        return cgutils.unpack_tuple(builder, value, self.held.count)
 
 
 @register_model(Vector)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(_FLOAT, vector.width))
+        super().__init__(manager, vector, vector.held)
 
 
 class _Zero:
@@ -42,7 +50,7 @@ def zero(width: int) -> Any:
 
 @unbox(Vector)
 def _unbox(vector: Vector, _: Any, __: Any) -> Any:
-    return NativeValue(ir.Constant(ir.VectorType(_FLOAT, vector.width), None))
+    return NativeValue(ir.Constant(vector.held, None))
 
 
 def _spread(builder: Any, number: Any, width: int) -> Any:
@@ -51,18 +59,22 @@ def _spread(builder: Any, number: Any, width: int) -> Any:
     return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_INT, width), None))
 
 
-def _lanewise(build: Callable[..., Any], *operands: Any) -> Any:
-    """The signature and code of an operation on vectors, in which a number stands for all lanes."""
+def lanewise(build: Callable[..., Any], *operands: Any) -> Any:
+    """The signature and code of an operation on vectors, in which a number stands for all lanes.
+
+    `build` takes the builder, and one part of each operand.
+    """
     vector = next(operand for operand in operands if isinstance(operand, Vector))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vectors = [
-            value
-            if kind == vector
-            else _spread(builder, context.cast(builder, value, kind, types.float32), vector.width)
-            for kind, value in zip(signature.args, values, strict=True)
-        ]
-        return build(builder, *vectors)
+        def parts(kind: Any, value: Any) -> list[Any]:
+            if kind == vector:
+                return vector.split(builder, value)
+            number = context.cast(builder, value, kind, types.float32)
+            return [_spread(builder, number, vector.lanes)] * vector.held.count
+
+        alike = zip(*map(parts, signature.args, values), strict=True)
+        return cgutils.pack_array(builder, [build(builder, *each) for each in alike])
 
     return vector(*operands), generate
 
@@ -71,7 +83,7 @@ def _define(symbol: Any, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         # "contract" lets LLVM fuse a product and a sum.
-        return _lanewise(
+        return lanewise(
             lambda builder, *both: getattr(builder, instruction)(*both, flags=("contract",)), left, right
         )
 
@@ -98,7 +110,7 @@ def if_above(_: Any, value: Any, bound: Any, then: Any, otherwise: Any) -> Any:
     def build(builder: Any, value: Any, bound: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_unordered(">", value, bound), then, otherwise)
 
-    return _lanewise(build, value, bound, then, otherwise)
+    return lanewise(build, value, bound, then, otherwise)
 
 
 @intrinsic
@@ -106,12 +118,12 @@ def shift_to_exponent(_: Any, vector: Any) -> Any:
     """2 ** (n - 127), where n is the lowest eight bits of each lane."""
 
     def build(builder: Any, value: Any) -> Any:
-        whole = ir.VectorType(_INT, vector.width)
+        whole = ir.VectorType(_INT, vector.lanes)
         return builder.bitcast(
-            builder.shl(builder.bitcast(value, whole), whole([23] * vector.width)), value.type
+            builder.shl(builder.bitcast(value, whole), whole([23] * vector.lanes)), value.type
         )
 
-    return _lanewise(build, vector)
+    return lanewise(build, vector)
 
 
 @intrinsic
@@ -119,11 +131,12 @@ def total(_: Any, vector: Any) -> Any:
     """The sum of the lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_FLOAT, [_FLOAT, values[0].type])
+        kind = ir.FunctionType(_FLOAT, [_FLOAT, vector.part])
         add = cgutils.get_or_insert_function(
-            builder.module, kind, f"llvm.vector.reduce.fadd.v{vector.width}f32"
+            builder.module, kind, f"llvm.vector.reduce.fadd.v{vector.lanes}f32"
         )
-        return builder.call(add, [_FLOAT(-0.0), values[0]], fastmath=("reassoc",))
+        summed = reduce(builder.fadd, vector.split(builder, values[0]))
+        return builder.call(add, [_FLOAT(-0.0), summed], fastmath=("reassoc",))
 
     return types.float32(vector), generate
 
@@ -133,19 +146,23 @@ def noise(_: Any, like: Any, counter: Any) -> Any:
     """Uniform numbers in [0, 1): MurmurHash3's finaliser of counter, counter + 1, and so on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        whole, floats, width = ir.VectorType(_INT, like.width), values[0].type, like.width
-        start = _spread(builder, context.cast(builder, values[1], counter, types.uint32), width)
-        state = builder.add(start, whole(list(range(width))))
-        for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
-            state = builder.xor(state, builder.lshr(state, whole([shift] * width)))
-            state = builder.mul(state, whole([factor] * width))
-        top = builder.sitofp(builder.lshr(state, whole([8] * width)), floats)
-        return builder.fmul(top, floats([2.0**-24] * width))
+        whole, lanes = ir.VectorType(_INT, like.lanes), like.lanes
+        start = _spread(builder, context.cast(builder, values[1], counter, types.uint32), lanes)
+        parts = []
+        for first in range(0, like.width, lanes):
+            state = builder.add(start, whole(list(range(first, first + lanes))))
+            for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
+                state = builder.xor(state, builder.lshr(state, whole([shift] * lanes)))
+                state = builder.mul(state, whole([factor] * lanes))
+            top = builder.sitofp(builder.lshr(state, whole([8] * lanes)), like.part)
+            parts.append(builder.fmul(top, like.part([2.0**-24] * lanes)))
+        return cgutils.pack_array(builder, parts)
 
     return like(like, counter), generate
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    """Of each part."""
     array, index, vector = signature.args
     places = [
         context.cast(builder, place, kind, types.intp)
@@ -153,7 +170,8 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     ]
     held = context.make_array(array)(context, builder, values[0])
     first = cgutils.get_item_pointer(context, builder, array, held, places)
-    return builder.bitcast(first, context.get_value_type(vector).as_pointer())
+    floats = (builder.gep(first, [_INT(lane)]) for lane in range(0, vector.width, vector.lanes))
+    return [builder.bitcast(each, vector.part.as_pointer()) for each in floats]
 
 
 def _addressable(array: Any, index: Any) -> bool:
@@ -165,7 +183,8 @@ def load(_: Any, array: Any, index: Any, like: Any) -> Any:
     """The vector that starts at `array[index]`, as wide as `like`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=4)
+        addresses = _addresses(context, builder, signature, values)
+        return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
 
     return (like(array, index, like), generate) if _addressable(array, index) else None
 
@@ -173,7 +192,9 @@ def load(_: Any, array: Any, index: Any, like: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values), align=4)
+        addresses = _addresses(context, builder, signature, values)
+        for part, address in zip(vector.split(builder, values[2]), addresses, strict=True):
+            builder.store(part, address, align=4)
 
     return (types.void(array, index, vector), generate) if _addressable(array, index) else None
 
@@ -183,10 +204,10 @@ def accumulate(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """Adds to the vector that starts at `array[index]`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values)
-        builder.store(
-            builder.fadd(builder.load(address, align=4), values[2], flags=("contract",)), address, align=4
-        )
+        addresses = _addresses(context, builder, signature, values)
+        for part, address in zip(vector.split(builder, values[2]), addresses, strict=True):
+            summed = builder.fadd(builder.load(address, align=4), part, flags=("contract",))
+            builder.store(summed, address, align=4)
 
     return (types.void(array, index, vector), generate) if _addressable(array, index) else None
 
@@ -201,7 +222,15 @@ def _width(vector):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
 
 @intrinsic
 def _lane(_: Any, vector: Any, place: Any) -> Any:
-    return types.float32(vector, place), lambda _, builder, __, values: builder.extract_element(*values)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        number = values[1].type
+        part, lane = (each(values[1], number(vector.lanes)) for each in (builder.udiv, builder.urem))
+        chosen, *others = vector.split(builder, values[0])
+        for which, other in enumerate(others, 1):
+            chosen = builder.select(builder.icmp_unsigned("==", part, number(which)), other, chosen)
+        return builder.extract_element(chosen, lane)
+
+    return types.float32(vector, place), generate
 
 
 @overload(operator.getitem)

@@ -1,12 +1,23 @@
 """Random numbers within kernels. Each caller keeps its own state, so no result depends on a thread."""
 
+from functools import cache
+
 import numpy as np
 
 from ethgraph.graph.compiled import inlined, unsigned
+
+MULTIPLIER, INCREMENT = 6364136223846793005, 1442695040888963407
 
 
 @inlined
 def below(state: np.ndarray, bound: int) -> int:
     """A whole number under `bound`, by a linear congruential generator's high bits. `state` is uint64 [1]."""
-    state[0] = state[0] * unsigned(6364136223846793005) + unsigned(1442695040888963407)
+    state[0] = state[0] * unsigned(MULTIPLIER) + unsigned(INCREMENT)
     return int(np.int64((state[0] >> unsigned(32)) * unsigned(bound) >> unsigned(32)))
+
+
+@cache
+def leaps(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The multiplier and increment that take that generator k steps, so that no draw waits for another."""
+    multipliers = np.append(unsigned(1), np.full(count - 1, MULTIPLIER, np.uint64).cumprod())
+    return multipliers, (multipliers.cumsum() - multipliers) * unsigned(INCREMENT)

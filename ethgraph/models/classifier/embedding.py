@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ethgraph.graph.compiled import inlined, kernel
-from ethgraph.models.classifier.draws import below
+from ethgraph.graph.compiled import inlined, kernel, unsigned
+from ethgraph.models.classifier.draws import leaps
 from ethgraph.models.classifier.evidence import Rows, Scheme
 from ethgraph.models.classifier.profiles import BAGS
 from ethgraph.nn.vector import accumulate, load, store, zero
@@ -41,29 +41,30 @@ class Terms(NamedTuple):
 
 def embed(weights: Tensor, known: Terms, table: Rows, rows: np.ndarray, seed: int | None) -> Tensor:
     """[rows, WIDTH]. `weights` has a row for each term, then for each trait. A `seed` draws dropout."""
-    terms = table.terms
-    given = terms.indptr, terms.indices, terms.data, table.traits, *known
-    return _Embedding.apply(weights, (*given, rows.astype(np.int64), seed is not None, seed or 0))
+    inputs = table.terms.indptr, table.terms.indices, table.terms.data, table.traits, rows.astype(np.int64)
+    dropout = seed is not None, seed or 0, *leaps(BAG_COUNT + len(weights) + 1)
+    return _Embedding.apply(weights, (*inputs, *known, *dropout))
 
 
 class _Embedding(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, weights: Tensor, given: tuple) -> Tensor:
         ctx.given, ctx.shape = given, weights.shape
-        sums = np.zeros((len(given[-3]), WIDTH), np.float32)
-        _exchange(*given, weights.detach().cpu().numpy(), sums, False, zero(WIDTH))
-        return torch.from_numpy(sums).to(weights.device)
+        sums = torch.zeros(len(given[4]), WIDTH)
+        _exchange(*given, weights.detach().cpu().numpy(), sums.numpy(), False, zero(WIDTH))
+        return sums.to(weights.device)
 
     @staticmethod
     def backward(ctx: Any, sums: Tensor) -> tuple[Tensor, None]:
-        gradient = np.zeros(ctx.shape, np.float32)
-        _exchange(*ctx.given, gradient, sums.cpu().numpy().copy(), True, zero(WIDTH))
-        return torch.from_numpy(gradient).to(sums.device), None
+        gradient = torch.zeros(ctx.shape)  # torch aligns to a cache line, and numpy does not
+        _exchange(*ctx.given, gradient.numpy(), sums.cpu().contiguous().numpy(), True, zero(WIDTH))
+        return gradient.to(sums.device), None
 
 
 @inlined
-def _kept(state: np.ndarray, drops: bool, rate: float) -> float:
-    return (below(state, 1000) >= 1000 * rate) / (1 - rate) if drops else 1.0
+def _kept(state: int, drops: bool, rate: float) -> bool:
+    """By a state of the generator."""
+    return (state >= unsigned(np.ceil(rate * 2**32)) << unsigned(32)) | (not drops)
 
 
 @kernel
@@ -72,37 +73,59 @@ def _exchange(
     terms: np.ndarray,
     values: np.ndarray,
     traits: np.ndarray,
+    rows: np.ndarray,
     bags: np.ndarray,
     scales: np.ndarray,
-    rows: np.ndarray,
     drops: bool,
     seed: int,
+    multipliers: np.ndarray,
+    increments: np.ndarray,
     weights: np.ndarray,
     sums: np.ndarray,
     backward: bool,
     like: Any,
 ) -> None:
     """Adds each input's weights to its row's sum, or, `backward`, that sum to its weights."""
-    state, present = np.full(1, seed, np.uint64), np.empty(BAG_COUNT, np.bool_)
-    inputs, amounts = np.empty(len(weights) + 1, np.uint32), np.empty(len(weights) + 1, np.float32)
+    state, present = unsigned(seed) * multipliers[1] + increments[1], np.empty(BAG_COUNT, np.bool_)
+    kept, chosen = np.empty(len(weights), np.uint8), np.empty(len(weights) + 1, np.uint32)
+    for_terms, for_traits = (1 / (1 - TERM_DROPOUT), 1 / (1 - TRAIT_DROPOUT)) if drops else (1.0, 1.0)
+
+    def choose(length: int) -> int:
+        """With no branch, which the processor could not foretell."""
+        count = unsigned(0)
+        for i in range(length):
+            chosen[count] = i
+            count += unsigned(kept[i])
+        return count
+
+    def exchange(total: Any, input_: int, amount: float) -> Any:
+        if backward:
+            accumulate(weights, (input_, 0), total * amount)
+            return total
+        return total + load(weights, (input_, 0), like) * amount
+
     for place, row in enumerate(rows):
-        for bag in range(BAG_COUNT):
-            present[bag] = _kept(state, drops, BAG_DROPOUT) > 0
-        count = 0
-        for entry in range(offsets[row], offsets[row + 1]):
-            inputs[count] = term = terms[entry]
-            amounts[count] = (
-                values[entry] * scales[term] * present[bags[term]] * _kept(state, drops, TERM_DROPOUT)
-            )
-            count += amounts[count] != 0
-        for trait in range(traits.shape[1]):
-            inputs[count] = len(bags) + trait
-            amounts[count] = traits[row, trait] * TRAIT_SCALE * _kept(state, drops, TRAIT_DROPOUT)
-            count += abs(amounts[count]) > 0  # An unknown trait is NaN.
-        total = load(sums, (place, 0), like)
-        for i in range(count):
-            if backward:
-                accumulate(weights, (inputs[i], 0), total * amounts[i])
-            else:
-                total = total + load(weights, (inputs[i], 0), like) * amounts[i]
-        store(sums, (place, 0), total)
+        total, first = load(sums, (place, 0), like), unsigned(offsets[row])
+        for i in range(BAG_COUNT):
+            present[i] = _kept(state * multipliers[i] + increments[i], drops, BAG_DROPOUT)
+        state = state * multipliers[BAG_COUNT] + increments[BAG_COUNT]
+
+        length = unsigned(offsets[row + 1] - offsets[row])
+        for i in range(length):
+            kept[i] = _kept(state * multipliers[i] + increments[i], drops, TERM_DROPOUT)
+        state = state * multipliers[length] + increments[length]
+        for i in range(choose(length)):
+            term = np.uint32(terms[first + chosen[i]])
+            if present[unsigned(bags[term])]:
+                total = exchange(total, term, values[first + chosen[i]] * scales[term] * for_terms)
+
+        length = unsigned(traits.shape[1])
+        for i in range(length):
+            known = abs(traits[row, i]) > 0  # An unknown trait is NaN.
+            kept[i] = known & _kept(state * multipliers[i] + increments[i], drops, TRAIT_DROPOUT)
+        state = state * multipliers[length] + increments[length]
+        for i in range(choose(length)):
+            amount = traits[row, chosen[i]] * TRAIT_SCALE * for_traits
+            total = exchange(total, unsigned(len(bags)) + chosen[i], amount)
+        if not backward:
+            store(sums, (place, 0), total)

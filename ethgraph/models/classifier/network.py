@@ -19,6 +19,7 @@ from ethgraph.graph.adjacency import EDGE_FEATURES
 from ethgraph.models.classifier.embedding import TRAIT_SCALE, WIDTH, Terms, embed
 from ethgraph.models.classifier.evidence import Neighbourhood, Rows, Scheme
 from ethgraph.models.classifier.traits import NODE_TRAITS
+from ethgraph.models.descent import Descent
 from ethgraph.models.threads import seeded
 from ethgraph.nn.layer import HeteroGATv2
 
@@ -74,11 +75,9 @@ class Network(nn.Module):
 
 def teach(network: Network, batches: Iterable[list[Lesson]], steps: int, rng: np.random.Generator) -> None:
     """For a fixed number of steps, so that no labels are spent on early stopping."""
-    optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY, fused=True)
+    descent = Descent(network.parameters(), DECAY)
     for step, lessons in enumerate(batches):
-        optimiser.param_groups[0]["lr"] = RATE * min(1, 2 - 2 * step / steps)
         logits = torch.cat([network(around, rng)[0] for around, _ in lessons])
         truth = torch.from_numpy(np.concatenate([truth for _, truth in lessons])).to(logits.device)
-        optimiser.zero_grad()
-        functional.cross_entropy(logits, truth, label_smoothing=SMOOTHING).backward()
-        optimiser.step()
+        loss = functional.cross_entropy(logits, truth, label_smoothing=SMOOTHING)
+        descent.step(loss, RATE * min(1, 2 - 2 * step / steps))

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from ethgraph.graph.compiled import inlined, kernel, prefetch, unsigned
-from ethgraph.nn.vector import accumulate, if_above, load, store, total
+from ethgraph.nn.vector import accumulate, if_above, lanewise, load, store, total
 
 ONE_BITS = int(np.float32(1).view(np.int32))
 LOG_OF_A_BIT = np.float32(np.log(2) / 2**23)
@@ -183,12 +183,12 @@ def _add_product(left: np.ndarray, right: np.ndarray, sums: np.ndarray, lanes: A
 
 @intrinsic
 def _bits_above_one(_: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        whole = ir.VectorType(ir.IntType(32), vector.width)
-        bits = builder.sub(builder.bitcast(values[0], whole), whole([ONE_BITS] * vector.width))
-        return builder.sitofp(bits, values[0].type)
+    def build(builder: Any, part: Any) -> Any:
+        whole = ir.VectorType(ir.IntType(32), vector.lanes)
+        bits = builder.sub(builder.bitcast(part, whole), whole([ONE_BITS] * vector.lanes))
+        return builder.sitofp(bits, part.type)
 
-    return vector(vector), generate
+    return lanewise(build, vector)
 
 
 @inlined
