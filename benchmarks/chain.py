@@ -1,7 +1,7 @@
 """A synthetic chain of any size, written a day at a time as a user's Parquet export. It has no traces.
 
-Wallets and contracts are heavy-tailed, each day brings new wallets, and a contract's category shows,
-with noise, in its selectors. It serves for time and memory, never for a model's accuracy.
+Wallets and contracts are heavy-tailed, each day brings new wallets, and a contract's category shows
+in its selectors, so that a classifier is promoted. It serves for time and memory, never for accuracy.
 """
 
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ SELECT
         account(contract, 'c')) AS to_address,
     if(plain OR draw(n, 'paid') < 0.2, 1e18 * draw(n, 'value'), 0)::DECIMAL(38, 0) AS value,
     if(plain, '0x', printf('0x%08x', 4096 + hash(n, 'function') % 3
-        + 16 * (if(draw(contract, 'odd') < 0.2, hash(contract), contract) % 9))) AS input,
+        + 16 * (contract % 9))) AS input,
     if(plain, 21000, 50000 + 20000 * (contract % 9) + hash(n) % 90000)::BIGINT AS gas,
     (1e9 + hash(n, 'price') % 20000000000)::BIGINT AS gas_price,
     (hash(wallet) % 500)::BIGINT AS nonce,
@@ -76,15 +76,17 @@ class Chain:
         """A home that reads `folder/export` in place, with the labels imported."""
         (folder / "export").mkdir(parents=True)
         home = init(Home(folder / "home"), source={"location": str(folder / "export")}, **settings)
-        self._write(LABELS, {"categories": CATEGORIES, "labelled": self.labelled}, folder / "labels.parquet")
-        labels.import_files(home, [folder / "labels.parquet"])
+        labels.import_files(home, [self.write_labels(folder)])
         return home
 
-    def write_day(self, home: Home, day: int) -> None:
+    def write_labels(self, folder: Path) -> Path:
+        self._write(LABELS, {"categories": CATEGORIES, "labelled": self.labelled}, folder / "labels.parquet")
+        return folder / "labels.parquet"
+
+    def write_day(self, export: Path, day: int) -> None:
         sizes = {name: value for name, value in vars(self).items() if name != "labelled"}
         start = (FIRST_DAY + timedelta(days=day)).replace(tzinfo=None)
-        target = Path(str(home.settings.source.location)) / f"day-{day}.parquet"
-        self._write(DAY, {**sizes, "day": day, "start": start}, target)
+        self._write(DAY, {**sizes, "day": day, "start": start}, export / f"day-{day}.parquet")
 
     def _write(self, query: str, parameters: dict[str, object], target: Path) -> None:
         with duckdb.connect() as db:

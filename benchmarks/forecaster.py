@@ -8,8 +8,6 @@ the raw transactions of the next two hours. The data is read from ETHGRAPH_TEST_
 
 import argparse
 import json
-import os
-import sys
 import time
 from collections.abc import Iterator
 from itertools import product
@@ -22,11 +20,12 @@ import pyarrow as pa
 import torch
 
 from benchmarks.classifier_sample import DATA, SIGNATURES, home_of, snapshot_of
+from benchmarks.forecaster_files import read_forecast
 from benchmarks.forecaster_scale import scale
 from benchmarks.forecaster_trees import lists_by_trees
 from benchmarks.forecaster_yardstick import Yardstick, audience_figures
-from benchmarks.release import released
-from benchmarks.timing import measure, work_folder
+from benchmarks.release import ethgraph_of, released
+from benchmarks.timing import work_folder
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.models import forecaster
 from ethgraph.models.forecaster.backtest import Backtest, guesses
@@ -53,7 +52,7 @@ def published(snapshot: Snapshot, seeds: int, release: bool, work: Path) -> Iter
     unusual = {snapshot.address(node) for node in wallet_kinds(snapshot)["node"].to_pylist()}
 
     def audiences(name: str) -> dict[str, float]:
-        table = pd.read_parquet(work / f"{name}.parquet").query("rank <= 100")
+        table = read_forecast(work, name).query("rank <= 100")
         table["wallet"] = [f"0x{wallet.hex()}" for wallet in table["wallet"]]
         return audience_figures(table, new_users, unusual)
 
@@ -71,9 +70,7 @@ def published(snapshot: Snapshot, seeds: int, release: bool, work: Path) -> Iter
             "training_cpu_seconds": trained - started,
             "scoring_cpu_seconds": time.process_time() - trained,
         }
-        lists = yardstick.numbered(
-            pd.read_parquet(work / "wallet_forecasts.parquet", dtype_backend="pyarrow")
-        )
+        lists = yardstick.numbered(read_forecast(work, "wallet_forecasts"))
         checked = yardstick.recall(lists) | yardstick.precisions(lists) | audiences("dapp_audiences")
         runs.append({**checked, "passed_gate": passed, **costs})
     ours = pd.DataFrame(runs).mean().to_dict() | {
@@ -106,8 +103,7 @@ def released_audiences(snapshot: Snapshot, work: Path) -> pd.DataFrame:
     duckdb.read_parquet(str(TRANSACTIONS)).filter(before).write_parquet(str(blocks))
     steps = (["init", "--period", "hour"], ["import", blocks, SIGNATURES[0]], ["labels", "import", LABELS])
     for arguments in (*steps, ["train"], ["publish"]):
-        command = (sys.executable, "-P", "-m", "ethgraph", "--home", home, *arguments)
-        measure(*command, environment=os.environ | {"PYTHONPATH": str(released())})
+        ethgraph_of(released(), home, *arguments)
     with duckdb.connect(home / "published/ethgraph.duckdb", read_only=True) as db:
         return db.sql("SELECT dapp, rank, wallet FROM dapp_audiences").df()
 

@@ -24,12 +24,12 @@ def main() -> None:
         home = chain.home(folder, graph={"window_days": WINDOW_DAYS}, forecast={"horizon": 1})
         for history in HISTORIES:
             for day in range(loaded, history):
-                chain.write_day(home, day)
+                chain.write_day(folder / "export", day)
             ingest(home)
             if not loaded:  # both days are scored by the same models
                 models = [f"{run.task} {run.status}" for run in training.train(home)]
             publish(home)
-            chain.write_day(home, history)
+            chain.write_day(folder / "export", history)
             days[history] = min(
                 (next_day(home, folder / "copy") for _ in range(2)), key=lambda day: day["seconds"]
             )

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tarfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -54,11 +55,17 @@ def simulated_files(folder: Path, size: str) -> Files:
     return Files("day", [folder / "export"], [folder / "newest"], folder / "labels.csv")
 
 
-def time_commands(source: Path, home: Path, files: Files) -> dict[str, Cost]:
-    def run(*arguments: object) -> Cost:
-        command = (sys.executable, "-P", "-m", "ethgraph", "--home", home, *arguments)
-        return measure(*command, environment=os.environ | {"PYTHONPATH": str(source)})
+def python_of(source: Path, *arguments: object) -> Cost:
+    """Runs Python with the package in `source`, which is ROOT or `released()`."""
+    return measure(sys.executable, "-P", *arguments, environment=os.environ | {"PYTHONPATH": str(source)})
 
+
+def ethgraph_of(source: Path, home: Path, *arguments: object) -> Cost:
+    return python_of(source, "-m", "ethgraph", "--home", home, *arguments)
+
+
+def time_commands(source: Path, home: Path, files: Files) -> dict[str, Cost]:
+    run = partial(ethgraph_of, source, home)
     run("init", "--period", files.period)
     run("import", *files.earlier, *files.newest)
     run("labels", "import", files.labels)

@@ -20,7 +20,7 @@ def main() -> None:
     chain = Chain(1_000_000, newcomers=360_000, contracts=200_000)
     with work_folder() as folder:
         home = chain.home(folder)
-        chain.write_day(home, 0)
+        chain.write_day(folder / "export", 0)
         ingest(home)
         publish(home)
         with open_published(home) as db:

@@ -87,7 +87,7 @@ def main() -> None:
     with work_folder() as folder:
         home = chain.home(folder)
         for day in range(options.days):
-            chain.write_day(home, day)
+            chain.write_day(folder / "export", day)
         ingest(home)
         for attempt, side in enumerate(["ours", "peer"] * 2):
             target = folder / f"{side}-{attempt}"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ethgraph.graph.columns import release
 from ethgraph.graph.compiled import kernel, map_ahead
 
 NODE_BITS = 30
@@ -22,6 +23,8 @@ BUCKET_RECORDS = 1 << 17
 MAX_BUCKETS = 1 << 12
 SAMPLES_PER_BUCKET = 16
 INSERTION_SORT_RECORDS = 24
+RELEASED_AFTER = 256
+"""After so many buckets, the mapped pages that they read are given back."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,9 @@ def sorted_parts(pairs: Pairs, nodes: int, scratch: Path | None) -> Iterator[tup
     node, written, open_totals = 0, 0, np.zeros(4)
     yield np.zeros(1, np.int64), np.empty(0, EDGE), np.empty((0, 4), np.float32)
     buckets = map_ahead(lambda bucket: _merge(_sort(_collect(runs, bounds, bucket))), range(len(splitters)))
-    for targets, edges in buckets:
+    for number, (targets, edges) in enumerate(buckets):
+        if number % RELEASED_AFTER == 0:
+            release(runs, *vars(pairs).values())
         if len(edges):
             # The last target's edges may go on in the next bucket, so it stays open.
             offsets, totals = _tally(targets, edges, node, int(targets[-1]), written, open_totals)

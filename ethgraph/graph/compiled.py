@@ -56,6 +56,14 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
     return types.void(array, row), generate
 
 
+@inlined
+def prefetch_span(array: np.ndarray, start: int, stop: int) -> None:
+    """Of a few rows: those in the first cache line, in the last, and between."""
+    prefetch(array, start)
+    prefetch(array, (start + stop) >> 1)
+    prefetch(array, stop - 1)
+
+
 def threads() -> int:
     return numba.config.NUMBA_NUM_THREADS
 

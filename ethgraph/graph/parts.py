@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from ethgraph.chain import ETHEREUM, Chain
 from ethgraph.formats import write_manifest
 from ethgraph.graph.adjacency import Pairs, build_graph
 from ethgraph.graph.columns import Chunk, Columns
+from ethgraph.graph.compiled import map_ahead
 from ethgraph.graph.tables import (
     NEVER,
     Nodes,
@@ -88,15 +90,13 @@ def write(parts: Parts, period_length: timedelta, folder: Path) -> np.ndarray:
     has_code = np.append(has_code, False)  # so that node -1 has none
 
     Nodes.write(folder / "nodes", _node_chunks(parts.accounts, rows, ranks, as_of))
-    offsets = {
-        "pairs": PeriodPairs.write(folder / "pairs", (_pair_chunk(chunk, node_of) for chunk in parts.pairs))
-    }
+    ordered = map_ahead(partial(_pair_chunk, node_of), parts.pairs)
+    offsets = {"pairs": PeriodPairs.write(folder / "pairs", ordered)}
     is_node = np.append(np.ones(len(rows), bool), False)
     for name, (columns, keys) in BY_PERIOD.items():
         kept = is_node if name == "senders" else has_code
-        found = columns.write(
-            folder / name, (_chunk(each, keys, node_of, kept) for each in getattr(parts, name))
-        )
+        ordered = map_ahead(partial(_chunk, keys, node_of, kept), getattr(parts, name))
+        found = columns.write(folder / name, ordered)
         offsets[name] = found + found[-1:] * (len(parts.periods) + 1 - len(found))
     tables = {name: _by_node(getattr(parts, name), node_of, has_code, as_of) for name in BY_NODE}
     implementations = pa.array(node_of[tables["delegations"]["implementation"].to_numpy()])
@@ -148,17 +148,18 @@ def _node_chunks(accounts: Nodes, rows: np.ndarray, ranks: np.ndarray, as_of: in
         yield chunk
 
 
-def _pair_chunk(chunk: Chunk, node_of: np.ndarray) -> Chunk:
+def _pair_chunk(node_of: np.ndarray, chunk: Chunk) -> Chunk:
     ends = {name: node_of[chunk[name]] for name in ("sender", "recipient")}
     key = (ends["sender"].astype(np.int64) << 32) | (ends["recipient"].astype(np.int64) << 1)
     order = np.argsort(key | chunk["internal"])
     return {name: column[order] for name, column in {**chunk, **ends}.items()}
 
 
-def _chunk(chunk: Chunk, keys: tuple[str, ...], node_of: np.ndarray, wanted: np.ndarray) -> Chunk:
+def _chunk(keys: tuple[str, ...], node_of: np.ndarray, wanted: np.ndarray, chunk: Chunk) -> Chunk:
     node = node_of[chunk["node"]]
     kept = np.flatnonzero(wanted[node])
-    order = kept[np.lexsort((*(chunk[key][kept] for key in reversed(keys)), node[kept]))]
+    columns = [*(chunk[key][kept] for key in reversed(keys)), node[kept]]
+    order = kept[np.lexsort(columns) if keys else np.argsort(columns[0])]
     return {name: column[order] for name, column in {**chunk, "node": node}.items()}
 
 

@@ -105,8 +105,9 @@ def _published(home: Home, *, read_all: bool) -> None:
 
 def _unreadable(db: Connection) -> str | None:
     """DuckDB compares each block that it reads with its checksum."""
-    tables = db.sql("SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()")
-    causes = (_failure(partial(db.table, f'"{name}"')) for (name,) in tables.fetchall())
+    own = db.sql("FROM duckdb_tables() WHERE database_name = current_database()")
+    tables = own.project("schema_name, table_name")
+    causes = (_failure(partial(db.table, f'"{schema}"."{name}"')) for schema, name in tables.fetchall())
     return next(filter(None, causes), None)
 
 

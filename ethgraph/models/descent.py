@@ -11,7 +11,9 @@ class Descent:
     def __init__(self, parameters: Iterable[Tensor], decay: float) -> None:
         self._decay = decay
         self._states = [
-            (each, torch.zeros_like(each), torch.zeros_like(each), each.new_zeros(())) for each in parameters
+            (each, torch.zeros_like(each), torch.zeros_like(each), each.new_zeros(()))
+            for each in parameters
+            if each.requires_grad
         ]
 
     def step(self, loss: Tensor, rate: float) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ethgraph.graph.adjacency import TOTALS
+from ethgraph.graph.compiled import kernel
 from ethgraph.graph.edge_types import WALLET, EdgeType
 from ethgraph.graph.snapshot import Snapshot
 from ethgraph.graph.tables import NO_DATA
@@ -24,6 +25,8 @@ DUST = 1e-6
 HIGH_NONCE = (2_000, 20_000)
 MEDIANS = 100
 """A nonce is high from so many times the median sender's, within HIGH_NONCE: cheap chains run higher."""
+SENIOR = 0.1
+"""The share of a high nonce from which a wallet's nonce counts against it."""
 MANY = 10
 VERY_MANY = 100
 PAID = EdgeType(WALLET, "normal", WALLET)
@@ -77,7 +80,7 @@ RULES = (
     ),
     Rule(
         EXCHANGE,
-        lambda w: w.moves_funds & (w.seniority >= 0.1) & (w.sent >= np.minimum(2 * w.days, 2 * MANY)),
+        lambda w: w.moves_funds & (w.seniority >= SENIOR) & (w.sent >= np.minimum(2 * w.days, 2 * MANY)),
         "has sent {lifetime:,} transactions, and the last {sent:,} do little but move funds",
     ),
     Rule(
@@ -128,21 +131,39 @@ def senders_of(snapshot: Snapshot) -> Senders:
     days, last_day = np.zeros((2, len(snapshot.nodes)), np.uint16)
     pairs = snapshot.pairs
     for period, (start, end) in zip(snapshot.periods, pairwise(snapshot.pair_offsets), strict=True):
-        rows = start + np.flatnonzero(~pairs.internal[start:end])
-        sender, count, selector = pairs.sender[rows], pairs.count[rows], pairs.last_selector[rows]
-        plain = (selector == NO_DATA) | (pairs.recipient[rows] >= snapshot.contracts)
-        np.add.at(sent, sender, count)
-        np.add.at(
-            moves, sender, count * ((selector == TRANSFER) | (plain & (pairs.eth[rows] >= DUST * count)))
-        )
         day = 1 + (period.start.date() - snapshot.periods[0].start.date()).days
-        days[sender] += last_day[sender] != day
-        last_day[sender] = day
+        columns = pairs.sender, pairs.recipient, pairs.internal, pairs.count, pairs.eth, pairs.last_selector
+        _count_sent(*(x[start:end] for x in columns), snapshot.contracts, day, sent, moves, days, last_day)
         snapshot.release()
     np.maximum.at(lifetime, snapshot.senders.node, snapshot.senders.max_nonce)
     snapshot.release()
     lifetime = np.maximum(lifetime + (lifetime > 0), sent)
     return Senders(sent, days, lifetime, (sent > 0) & (sent - moves <= sent // 10))
+
+
+@kernel
+def _count_sent(
+    sender: np.ndarray,
+    recipient: np.ndarray,
+    internal: np.ndarray,
+    count: np.ndarray,
+    eth: np.ndarray,
+    selector: np.ndarray,
+    contracts: int,
+    day: int,
+    sent: np.ndarray,
+    moves: np.ndarray,
+    days: np.ndarray,
+    last_day: np.ndarray,
+) -> None:
+    for row in range(len(sender)):
+        if not internal[row]:
+            node, plain = sender[row], (selector[row] == NO_DATA) | (recipient[row] >= contracts)
+            sent[node] += count[row]
+            pays = plain & (eth[row] >= DUST * count[row])
+            moves[node] += count[row] * (pays | (selector[row] == TRANSFER))
+            days[node] += last_day[node] != day
+            last_day[node] = day
 
 
 def _apply_rules(snapshot: Snapshot, senders: Senders) -> tuple[np.ndarray, Conduct, np.ndarray]:
@@ -153,7 +174,8 @@ def _apply_rules(snapshot: Snapshot, senders: Senders) -> tuple[np.ndarray, Cond
     graph = snapshot.graph
     ether, received = (graph.totals[:, TOTALS.index(name)] for name in ("eth_sent", "tx_received"))
     # No rule holds for the rest, whose edges need not be read.
-    stands_out = (senders.lifetime >= MANY) | (received >= MANY) | (ether >= VERY_MANY)
+    stands_out = (senders.sent >= MANY) | (received >= MANY) | (ether >= VERY_MANY)
+    stands_out |= senders.lifetime >= int(SENIOR * high)
     nodes = np.flatnonzero(sends & stands_out)
     conduct = Conduct(
         sent=senders.sent[nodes],

@@ -19,7 +19,7 @@ _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 
 
 class Vector(types.Type):
-    """It is held in equal parts, since LLVM keeps the lanes of a vector such as 48 or 96 one to a register."""
+    """It is held in equal parts, since LLVM would take a width such as 48 or 96 one lane at a time."""
 
     def __init__(self, width: int) -> None:
         self.width = width

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,6 @@ from ethgraph.database import Connection
 from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.labels.resolve import resolve
-from ethgraph.progress import working
 from ethgraph.publish import categories, forecasts, inputs, scoring, tables, versions
 from ethgraph.publish.reader import quoted
 from ethgraph.publish.scoring import Model
@@ -84,17 +82,20 @@ class Edition:
         tables.fill(db, "decisions")
 
     def _make(self, take_snapshot: Callable[[], "Snapshot"], scores: str, has_previous: bool) -> str:
+        from ethgraph.publish import data
+
         home, db, window = self.home, self.db, self.window
         classifier, forecaster = self.models.get("classifier"), self.models.get("forecaster")
         self._register_facts()
         database.run(db, "snapshot/window_accounts", since=window.since, until=window.until)
         if snapshot := take_snapshot() if window.periods else None:
             scoring.find_wallet_kinds(db, snapshot)
-            with _meanwhile(db, lambda: self._write_data(has_kinds=True)):
-                import_module("ethgraph.models.classifier")  # torch takes seconds to load, on one core
-            scoring.classify(home, db, snapshot, classifier)
+            with _meanwhile(db, lambda: data.write(home, db, window, has_kinds=True)):
+                classified = scoring.classify(home, snapshot, classifier)
+            scoring.register(db, snapshot, classified)
+            del classified
         else:
-            self._write_data(has_kinds=False)
+            data.write(home, db, window, has_kinds=False)
 
         with database.transaction(db):
             if snapshot:
@@ -108,7 +109,7 @@ class Edition:
             return basis
 
         tables.fill(db, "scores", categories=list(CATEGORIES))
-        db.execute("DROP TABLE scored").unregister("scores")
+        db.execute("DROP TABLE scored").unregister("scores").unregister("likenesses")
         if classifier and not classifier.folder and has_previous:
             database.run(db, "publish/carry_probabilities", outdated=classifier.version)
         if forecaster and forecaster.folder:
@@ -117,17 +118,6 @@ class Edition:
             database.run(db, "publish/carry_forecasts", outdated=forecaster.version)
             database.run(db, "publish/amend_forecasts")
         return basis
-
-    def _write_data(self, *, has_kinds: bool) -> None:
-        db, chain, span = self.db, self.home.chain, {"since": self.window.since, "until": self.window.until}
-        with working("Totalling the window"):
-            database.run(db, "publish/window", **span)
-        with database.transaction(db):
-            if has_kinds:
-                database.run(db, "publish/keep_wallet_kinds")
-            database.run(db, "publish/keep_contracts", **span)
-        tables.fill(db, "data", **span, chain=chain.key, chain_name=chain.title, chain_id=chain.id)
-        db.execute("DROP TABLE window_pairs; DROP TABLE received")
 
     def _basis(self, scores: str) -> str:
         return inputs.digest(scores, database.row(self.db, "publish/scoring_labels"))

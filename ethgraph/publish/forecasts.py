@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from pyarrow import feather
 
 from ethgraph import database
 from ethgraph.database import Connection
@@ -41,7 +42,7 @@ def publish(
         with working("Forecasting"), database.making_room(db, home):
             horizon = forecaster.forecast(snapshot, model, home.settings, answers, folder)
         for view, file in _FILES.items():
-            db.register(view, db.read_parquet(database.literal_path(folder / f"{file}.parquet")))
+            db.register(view, feather.read_table(folder / f"{file}.arrow", memory_map=True))
         issue = {
             "forecaster": version,
             "forecast_from": window.through,
@@ -51,6 +52,8 @@ def publish(
         with database.transaction(db):
             limits = {"since": window.since, "sample": JUDGED_WALLETS, "judged_ranks": JUDGED_RANKS}
             database.run(db, "publish/issue_forecasts", **issue, **limits)
+        for view in _FILES:
+            db.unregister(view)
 
 
 def judge(home: Home, db: Connection, window: Window) -> None:

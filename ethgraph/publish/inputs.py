@@ -29,7 +29,7 @@ def of_snapshot(home: Home) -> str:
 def of_scores(home: Home, runs: list[registry.Run]) -> str:
     """Overrides are no part of it: they are laid over the scores."""
     models = sorted(run.model_version for run in registry.promoted(runs).values()), starter.version()
-    release = metadata.version("ethgraph"), sql("publish/schema")
+    release = metadata.version("ethgraph"), sql("publish/schema"), sql("publish/packed")
     return digest(_of_data(home), models, home.settings.classifier, home.settings.forecast, release)
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ethgraph.resources import sql
+from ethgraph.resources import SQL, sql
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,17 @@ class Table:
     columns: list[Column]
 
     def definition(self, catalog: str) -> str:
+        """A view, where `sql/publish/views/` has its query."""
         name = f"{catalog}.{self.name}"
-        columns = ", ".join(f'"{column.name}" {column.type}{column.storage}' for column in self.columns)
-        comments = {f"TABLE {name}": self.comment}
+        if (SQL / "publish" / "views" / f"{self.name}.sql").exists():
+            kind, body = "VIEW", f"AS {sql(f'publish/views/{self.name}')}"
+        else:
+            columns = (f'"{column.name}" {column.type}{column.storage}' for column in self.columns)
+            kind, body = "TABLE", f"({', '.join(columns)})"
+        comments = {f"{kind} {name}": self.comment}
         comments |= {f'COLUMN {name}."{column.name}"': column.comment for column in self.columns}
         commenting = [f"COMMENT ON {target} IS $${text}$$" for target, text in comments.items()]
-        return "; ".join([f"CREATE OR REPLACE TABLE {name} ({columns})", *commenting])
+        return "; ".join([f"CREATE OR REPLACE {kind} {name} {body}", *commenting])
 
 
 def tables() -> list[Table]:

@@ -15,6 +15,7 @@ from ethgraph.warehouse.window import Window
 
 if TYPE_CHECKING:
     from ethgraph.graph.snapshot import Snapshot
+    from ethgraph.models.classifier import Classification
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,23 @@ def find_wallet_kinds(db: Connection, snapshot: "Snapshot") -> None:
     db.register("kinds", _addressed(snapshot, wallet_kinds(snapshot), address="node"))
 
 
-def classify(home: Home, db: Connection, snapshot: "Snapshot", model: Model | None) -> None:
-    """Lets queries read `scores`, `likenesses` and `quality`. The starter stands in for no model."""
+def classify(home: Home, snapshot: "Snapshot", model: Model | None) -> "Classification":
+    """The starter stands in for no model."""
     from ethgraph.models import classifier
 
-    with working("Classifying contracts"), database.making_room(db, home):
-        result = classifier.classify(snapshot, model.folder if model else None, home.settings)
+    with working("Classifying contracts"):
+        return classifier.classify(snapshot, model.folder if model else None, home.settings)
+
+
+def register(db: Connection, snapshot: "Snapshot", result: "Classification") -> None:
+    """Lets queries read `scores`, `likenesses` and `quality`."""
     db.register("scores", _addressed(snapshot, result.scores, address="node"))
     db.register("likenesses", _addressed(snapshot, result.similar, address="node", similar_address="similar"))
     db.register("quality", result.quality)
 
 
 def keep(db: Connection, window: Window, model: Model | None) -> None:
-    """Stores what `classify` left, and leaves the temporary table `scored`."""
+    """Stores what `register` left, and leaves the temporary table `scored`."""
     database.run(
         db,
         "publish/keep_scores",

@@ -1,7 +1,8 @@
 """Filling the analysts' file from the warehouse.
 
 Each table has its query in a folder of `sql/publish/` that says what it depends on: the loaded `data`, the
-classifier's `scores`, the `forecasts`, or the `decisions` of labels, overrides and the gate.
+classifier's `scores`, the `forecasts`, or the `decisions` of labels, overrides and the gate. The two
+largest are written by `slices`.
 """
 
 from collections.abc import Iterator
@@ -23,8 +24,12 @@ Part = Literal["data", "scores", "forecasts", "decisions"]
 def attached(db: Connection, path: Path) -> Iterator[None]:
     """Opens the file as `published`. A new one gets every table, in a format that DuckDB 1.0 reads."""
     is_new = not path.exists()
-    db.execute(f"ATTACH {quoted(path)} AS published (STORAGE_VERSION 'v1.0.0')")
+    # A file that is not finished is thrown away, so it needs no log.
+    options = "STORAGE_VERSION 'v1.0.0', RECOVERY_MODE no_wal_writes"
+    db.execute(f"ATTACH {quoted(path)} AS published ({options})")
     with database.transaction(db):
+        if is_new:
+            database.run(db, "publish/packed")
         for table in schema.tables() if is_new else _tables("decisions"):
             db.execute(table.definition("published"))
     yield

@@ -5,24 +5,27 @@ CREATE TEMP MACRO is_blank(x) AS
 
 CREATE TEMP MACRO read_text(x) AS if(is_blank(trim(x)), NULL, trim(x));
 
+-- Cells often repeat, and DuckDB runs regexp_extract only once for each entry of a dictionary.
 CREATE TEMP MACRO read_hex(x, digits) AS
     CASE
-        WHEN regexp_full_match(x, '0x[0-9a-f]' || digits) THEN x
+        WHEN regexp_extract(x, '^0x[0-9a-f]' || digits || '$') <> '' THEN x
         WHEN regexp_full_match(x, '0[xX][0-9a-fA-F]' || digits) THEN lower(x)
         -- As PostgreSQL writes bytes.
         WHEN regexp_full_match(x, '\\x[0-9a-fA-F]' || digits) THEN '0' || lower(x[2:])
     END;
 
 CREATE TEMP MACRO read_address(x) AS read_hex(x, '{40}');
--- Traces and logs repeat their hashes, and DuckDB runs regexp_extract only once for each entry of a dictionary.
-CREATE TEMP MACRO read_hash(x) AS if(regexp_extract(x, '^0x[0-9a-f]{64}$') <> '', x, read_hex(x, '{64}'));
+CREATE TEMP MACRO read_hash(x) AS read_hex(x, '{64}');
 CREATE TEMP MACRO read_selector(x) AS read_hex(x, '{8}');
 CREATE TEMP MACRO read_signature_key(x) AS coalesce(read_selector(x), read_hash(x));
 CREATE TEMP MACRO read_first_word(x) AS read_hex(substr(x, 1, 66), '*');
 CREATE TEMP MACRO read_bytecode(x) AS read_hex(x, '*');
 
 -- Etherscan's API writes "deprecated" where it no longer keeps the call data.
-CREATE TEMP MACRO read_input(x) AS if(x = 'deprecated', '', read_hex(substr(x, 1, 10), '*'));
+CREATE TEMP MACRO read_input(x) AS
+    coalesce(
+        nullif(regexp_extract(x, '^0x(?:[0-9a-f]{8}|$)'), ''), if(x = 'deprecated', '', read_hex(substr(x, 1, 10), '*'))
+    );
 
 -- The items of a list in any language's spelling. Each has yet to be read as a hash.
 CREATE TEMP MACRO read_topics(x) AS regexp_extract_all(x, '[^\s,;|"''\[\]{}()]+');

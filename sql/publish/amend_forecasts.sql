@@ -7,17 +7,16 @@ FROM categories AS new JOIN previous.contract_categories AS old ON address_text(
 WHERE barred OR new.dapp IS DISTINCT FROM old.dapp;
 
 CREATE OR REPLACE TEMP TABLE shortened AS
-SELECT wallet, list(rank) AS ranks
-FROM published.wallet_forecasts SEMI JOIN (FROM relabelled WHERE barred) ON contract = address
-WHERE list = 'new'
-GROUP BY wallet;
+SELECT rowid AS place, list(offer) AS gone
+FROM (SELECT rowid, unnest(offers) AS offer FROM published.packed.lists WHERE list = 'new')
+SEMI JOIN (FROM published.packed.offers SEMI JOIN (FROM relabelled WHERE barred) ON contract = address) USING (offer)
+GROUP BY rowid;
 
-DELETE FROM published.wallet_forecasts AS old USING shortened
-WHERE old.wallet = shortened.wallet AND list = 'new' AND list_contains(ranks, rank);
-
-UPDATE published.wallet_forecasts AS old SET rank = rank - len([gone FOR gone IN ranks IF gone < rank])
+UPDATE published.packed.lists AS old SET
+    offers = list_where(offers, [NOT list_contains(gone, offer) FOR offer IN offers]),
+    probabilities = list_where(probabilities, [NOT list_contains(gone, offer) FOR offer IN offers])
 FROM shortened
-WHERE old.wallet = shortened.wallet AND list = 'new';
+WHERE old.rowid = place;
 
 DELETE FROM published.dapp_audiences AS old
 USING (

@@ -8,15 +8,17 @@ DELETE FROM realised_audiences WHERE model_version = $forecaster AND forecast_fr
 INSERT INTO issued_forecasts
 WITH sampled AS MATERIALIZED (
     SELECT id, address
-    FROM window_accounts
-    WHERE address IN (
-        SELECT wallet FROM forecasts WHERE rank = 1 AND list = 'all' ORDER BY md5_number(wallet) LIMIT $sample
-    )
+    FROM addresses
+    WHERE address IN (SELECT wallet FROM forecasts WHERE list = 'all' ORDER BY md5_number(wallet) LIMIT $sample)
 )
 SELECT $forecaster, $since, $forecast_from, $forecast_to, if(is_new, 'new', 'all'), wallet_id, contract_ids
 FROM (
-    SELECT list = 'new' AS is_new, sampled.id AS wallet_id, list(coded.id) AS contract_ids
-    FROM forecasts JOIN sampled ON wallet = sampled.address JOIN coded ON contract = coded.address
+    SELECT is_new, wallet_id, list(contract_id) AS contract_ids
+    FROM (
+        SELECT list = 'new' AS is_new, id AS wallet_id, unnest(offers) AS offer
+        FROM forecasts JOIN sampled ON wallet = address
+    )
+    JOIN (SELECT offer, id AS contract_id FROM base_rates JOIN coded ON contract = address) USING (offer)
     GROUP BY ALL
 );
 
@@ -27,4 +29,4 @@ FROM (
     UNION ALL SELECT dapp, 'ethgraph', wallet FROM audiences WHERE rank <= $judged_ranks
     UNION ALL SELECT dapp, 'co_use', wallet FROM co_use_audiences WHERE rank <= $judged_ranks
 )
-JOIN window_accounts USING (address);
+JOIN addresses USING (address);

@@ -47,15 +47,15 @@ CREATE TABLE usages (
 
 -- The classifier's probabilities: one row for each contract scored in the window, and each category.
 CREATE TABLE contract_probabilities (
-    address VARCHAR, -- The contract.
-    category VARCHAR, -- The category.
+    address VARCHAR USING COMPRESSION dictionary, -- The contract.
+    category VARCHAR USING COMPRESSION dictionary, -- The category.
     probability DOUBLE -- Calibrated on labelled contracts. A contract's rows sum to 1.
 );
 
 -- The classifier's likelier usages: one row for each scored contract, and each usage that is not far-fetched.
 CREATE TABLE usage_probabilities (
-    address VARCHAR, -- The contract.
-    usage VARCHAR, -- The usage.
+    address VARCHAR USING COMPRESSION dictionary, -- The contract.
+    usage VARCHAR USING COMPRESSION dictionary, -- The usage.
     probability DOUBLE -- Calibrated on labelled contracts. A contract's rows sum to at most 1.
 );
 
@@ -94,7 +94,7 @@ CREATE TABLE category_history (
 -- One row for each period and each contract that was called or paid in it, over all history.
 CREATE TABLE contract_activity (
     period_start TIMESTAMP, -- The start of the UTC day or hour.
-    address VARCHAR, -- The contract.
+    address VARCHAR USING COMPRESSION dictionary, -- The contract.
     users BIGINT, -- Wallets that called it. Do not add these up: a wallet may be in several rows.
     calls BIGINT, -- Their calls.
     value_eth DOUBLE, -- Ether that transactions sent it. It is not trading volume, and tokens are not in it.
@@ -144,8 +144,8 @@ CREATE TABLE chain_activity (
 
 -- The 20 most called functions of each contract, in the window.
 CREATE TABLE contract_functions (
-    address VARCHAR, -- The contract.
-    selector VARCHAR, -- The first four bytes of the call data. '0x' for a plain transfer, and NULL where the data is unknown or shorter.
+    address VARCHAR USING COMPRESSION dictionary, -- The contract.
+    selector VARCHAR USING COMPRESSION dictionary, -- The first four bytes of the call data. '0x' for a plain transfer, and NULL where the data is unknown or shorter.
     signature VARCHAR, -- The function's signature, where one is known.
     calls BIGINT, -- Calls from wallets.
     internal_calls BIGINT -- Internal calls. NULL where the window has no traces.
@@ -153,8 +153,8 @@ CREATE TABLE contract_functions (
 
 -- One row for each contract and first topic of a log, in the window. A wallet with EIP-7702 code may be here too.
 CREATE TABLE contract_events (
-    address VARCHAR, -- The contract.
-    topic0 VARCHAR, -- The first topic, as 0x text. NULL for logs that have none.
+    address VARCHAR USING COMPRESSION dictionary, -- The contract.
+    topic0 VARCHAR USING COMPRESSION dictionary, -- The first topic, as 0x text. NULL for logs that have none.
     signature VARCHAR, -- The event's signature, where one is known.
     emitted BIGINT, -- Logs that the contract emitted.
     caused BIGINT -- Logs of the transactions that were sent to it, whoever emitted them.
@@ -163,8 +163,8 @@ CREATE TABLE contract_events (
 -- One row for each period, token and standard, over all history.
 CREATE TABLE token_activity (
     period_start TIMESTAMP, -- The start of the UTC day or hour.
-    address VARCHAR, -- The token.
-    standard VARCHAR, -- erc20, erc721 or erc1155.
+    address VARCHAR USING COMPRESSION dictionary, -- The token.
+    standard VARCHAR USING COMPRESSION dictionary, -- erc20, erc721 or erc1155.
     transfers BIGINT, -- Transfers, mints and burns included. A TransferBatch is one.
     senders BIGINT, -- Distinct senders, less the zero address. Do not add these up.
     recipients BIGINT, -- Distinct recipients, less the zero address. Do not add these up.
@@ -177,10 +177,10 @@ CREATE TABLE token_activity (
 
 -- The eight accounts that called each contract most in the window, and the eight that it called most.
 CREATE TABLE contract_counterparties (
-    address VARCHAR, -- The contract.
-    direction VARCHAR, -- 'in' for its callers, or 'out' for those that it called.
-    counterparty VARCHAR, -- The other account.
-    counterparty_type VARCHAR, -- eoa or ca.
+    address VARCHAR USING COMPRESSION dictionary, -- The contract.
+    direction VARCHAR USING COMPRESSION dictionary, -- 'in' for its callers, or 'out' for those that it called.
+    counterparty VARCHAR USING COMPRESSION dictionary, -- The other account.
+    counterparty_type VARCHAR USING COMPRESSION dictionary, -- eoa or ca.
     calls BIGINT -- Calls and internal calls together.
 );
 
@@ -193,14 +193,14 @@ CREATE TABLE contract_families (
 
 -- The contracts that each active wallet is likeliest to call next: two lists of up to ten.
 CREATE TABLE wallet_forecasts (
-    wallet VARCHAR USING COMPRESSION dictionary, -- The wallet.
-    list VARCHAR USING COMPRESSION dictionary, -- 'all', or 'new' for contracts that it has not called in the window. 'new' never offers a high-risk contract.
+    wallet VARCHAR, -- The wallet.
+    list VARCHAR, -- 'all', or 'new' for contracts that it has not called in the window. 'new' never offers a high-risk contract.
     rank INTEGER, -- 1 is the likeliest.
-    contract VARCHAR USING COMPRESSION dictionary, -- The contract.
+    contract VARCHAR, -- The contract.
     probability DOUBLE, -- The calibrated probability that the wallet sends it a transaction within the horizon.
     forecast_from TIMESTAMP, -- The start of the horizon: the end of the last period that is not thin.
     forecast_to TIMESTAMP, -- The end of the horizon, excluded.
-    model_version VARCHAR USING COMPRESSION dictionary, -- The forecaster.
+    model_version VARCHAR, -- The forecaster.
     lift DOUBLE -- The probability over the contract's mean probability for all wallets. At 1, this wallet is no likelier to call it than any other.
 );
 
@@ -246,8 +246,8 @@ CREATE TABLE accounts (
 
 -- One row for each sender, recipient and kind in the window (the paper's Table 2).
 CREATE TABLE account_pairs (
-    from_address VARCHAR USING COMPRESSION fsst, -- The sender.
-    to_address VARCHAR USING COMPRESSION fsst, -- The recipient, or the new contract of a creation. A creation that failed is in no pair.
+    from_address VARCHAR USING COMPRESSION dictionary, -- The sender.
+    to_address VARCHAR USING COMPRESSION dictionary, -- The recipient, or the new contract of a creation. A creation that failed is in no pair.
     kind VARCHAR USING COMPRESSION dictionary, -- normal (transactions) or internal (calls, creations and self-destructs inside them).
     from_type VARCHAR USING COMPRESSION dictionary, -- eoa or ca.
     to_type VARCHAR USING COMPRESSION dictionary, -- eoa or ca.

@@ -7,5 +7,4 @@ SELECT
     coalesce(epoch(contract_since), 4294967295)::UINTEGER AS contract_since,
     is_precompile(address) AS precompile,
     ether(wei)::FLOAT AS balance
-FROM window_accounts LEFT JOIN balances USING (address)
-ORDER BY address;
+FROM window_accounts;

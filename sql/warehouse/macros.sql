@@ -84,18 +84,23 @@ CREATE TEMP MACRO account_types(as_of) AS TABLE
         if(contract_since < as_of, contract_since, NULL) AS contract_since,
         coalesce(contract_since < as_of, false) AND NOT coalesce(wallet_since < as_of, false) AS is_contract,
         CASE
-            WHEN sent_at < as_of THEN 'sent a transaction'
-            WHEN delegation_since < as_of THEN 'has an EIP-7702 delegation'
-            WHEN is_burn_address(address) THEN 'is a burn address'
-            WHEN precompile_since < as_of THEN 'is a precompile'
-            WHEN created_at < as_of THEN 'was created'
-            WHEN code_since < as_of THEN 'has a contracts row'
-            WHEN called_at < as_of THEN 'made an internal call'
-            WHEN emitted_at < as_of THEN 'emitted a log'
-            WHEN ran_at < as_of THEN 'inferred: was called as code is'
-            ELSE 'no sign of code'
-        END AS type_evidence
+            WHEN sent_at < as_of THEN 1
+            WHEN delegation_since < as_of THEN 2
+            WHEN is_burn_address(address) THEN 3
+            WHEN precompile_since < as_of THEN 4
+            WHEN created_at < as_of THEN 5
+            WHEN code_since < as_of THEN 6
+            WHEN called_at < as_of THEN 7
+            WHEN emitted_at < as_of THEN 8
+            WHEN ran_at < as_of THEN 9
+            ELSE 10
+        END::TINYINT AS type_rule
     FROM dated;
+
+CREATE TEMP MACRO type_evidence(rule) AS [
+    'sent a transaction', 'has an EIP-7702 delegation', 'is a burn address', 'is a precompile', 'was created',
+    'has a contracts row', 'made an internal call', 'emitted a log', 'inferred: was called as code is', 'no sign of code'
+][rule];
 
 -- The addresses that take part in the periods that start in [since, until).
 CREATE TEMP MACRO active_ids(since, until) AS TABLE

@@ -8,7 +8,7 @@ from ethgraph.home import Home
 from ethgraph.labels.answers import parse_answer
 from ethgraph.periods import now
 from ethgraph.pipeline.setup import init
-from ethgraph.publish import schema, versions
+from ethgraph.publish import tables, versions
 from ethgraph.state import attempts, ledger, overrides
 
 ROUTER, MYSTERY, GAME, WALLET, UNSEEN, CLONE, TOKEN, BOT = (f"0x{digit * 40}" for digit in "abcdef12")
@@ -87,9 +87,9 @@ INSERT INTO accounts (
     ($router, 'ca', 'made an internal call', 1, 3005, 0, 0, 'Swap router', NULL, NULL);
 INSERT INTO account_pairs (from_address, to_address, kind, to_type, tx_count, failed_count, last_seen)
 VALUES ($wallet, $router, 'normal', 'ca', 4, 0, '2024-04-06');
-INSERT INTO wallet_forecasts VALUES
-    ($wallet, 'all', 1, $router, 0.8, '2024-04-07', '2024-04-14', 'f1', 2.5),
-    ($wallet, 'new', 1, $game, 0.00034, '2024-04-07', '2024-04-14', 'f1', 120);
+INSERT INTO packed.forecast VALUES ('2024-04-07', '2024-04-14', 'f1');
+INSERT INTO packed.offers VALUES (0, $router, 0.8 / 2.5), (1, $game, 0.00034 / 120);
+INSERT INTO packed.lists VALUES ($wallet, 'all', [0], [0.8]), ($wallet, 'new', [1], [0.00034]);
 INSERT INTO dapp_audiences
 SELECT 'Maker', range, printf('0x%040x', range), 0.01 / range, '2024-04-07', '2024-04-14', 'f1'
 FROM range(1, 61);
@@ -153,12 +153,11 @@ def publish_tables(home, script="INSERT INTO about (users, calls) VALUES (0, 0)"
     values |= {"clone": CLONE, "token": TOKEN, "bot": BOT}
     folder = home.root / "version"
     folder.mkdir()
-    with duckdb.connect() as db:
-        db.execute(f"ATTACH '{folder}/ethgraph.duckdb' (STORAGE_VERSION 'v1.0.0'); USE ethgraph")
-        for table in schema.tables():
-            db.execute(table.definition("ethgraph"))
+    with duckdb.connect() as db, tables.attached(db, folder / "ethgraph.duckdb"):
+        db.execute("USE published")
         for statement in db.extract_statements(script):
             db.execute(statement, {name: values[name] for name in statement.named_parameters})
+        db.execute("USE memory")
     versions.swap_in(home, folder, now(), "")
 
 

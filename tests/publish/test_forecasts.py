@@ -4,8 +4,8 @@ import shutil
 from datetime import timedelta
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
+from pyarrow import feather
 
 from ethgraph.formats import MODEL_FORMAT, write_manifest
 from ethgraph.home import Home
@@ -29,17 +29,17 @@ FIRST = [
 ]
 FILES = {
     "wallet_forecasts": (
-        ("wallet", "list", "rank", "contract", "probability"),
-        [
-            ("bob", "all", 1, "pool", 0.5),
-            ("bob", "new", 1, "pool", 0.5),
-            ("bob", "new", 2, "dex", 0.0004),
-            ("cat", "all", 1, "game", 0.5),
-        ],
+        ("wallet", "list", "offers", "probabilities"),
+        [("bob", "all", [0], [0.5]), ("bob", "new", [1, 3], [0.5, 0.0004]), ("cat", "all", [4], [0.5])],
     ),
     "base_rates": (
-        ("contract", "list", "base_rate"),
-        [("pool", "all", 0.5), ("pool", "new", 0.125), ("dex", "new", 0.0002), ("game", "all", 0.25)],
+        ("offer", "contract", "list", "base_rate"),
+        [
+            (0, "pool", "all", 0.5),
+            (1, "pool", "new", 0.125),
+            (3, "dex", "new", 0.0002),
+            (4, "game", "all", 0.25),
+        ],
     ),
     "dapp_audiences": (
         ("dapp", "rank", "wallet", "probability"),
@@ -61,7 +61,7 @@ def forecast(snapshot, folder, settings, answers, out):
         table = dict(zip(columns, zip(*values, strict=True), strict=True))
         for column in table.keys() & {"wallet", "contract"}:
             table[column] = [bytes.fromhex(address(each)[2:]) for each in table[column]]
-        pq.write_table(pa.table(table), out / f"{name}.parquet")
+        feather.write_feather(pa.table(table), out / f"{name}.arrow")
     return timedelta(days=1)
 
 
@@ -104,7 +104,12 @@ def audiences(home):
 
 
 def test_show_gives_small_probabilities_and_their_lift(original, run):
-    assert rows(original, "SELECT lift FROM wallet_forecasts") == [(1,), (4,), (2,), (2,)]
+    assert rows(original, "SELECT lift FROM wallet_forecasts ORDER BY wallet, list, rank") == [
+        (1,),
+        (4,),
+        (2,),
+        (2,),
+    ]
     *_, last = run(original, "show", address("bob")).splitlines()
     assert last.split() == ["2", address("dex"), "0.040%", "2.0x", "exchanges", "Acme"]
 

@@ -54,8 +54,12 @@ def test_an_empty_home_publishes_every_table_with_its_comments(home):
         assert rows(home, f"SELECT count(*) FROM {table.name}") == [
             ({"about": 1, "usages": 37}.get(table.name, 0),)
         ]
-    assert rows(home, "SELECT count(comment) FROM duckdb_tables()") == [(len(schema.tables()),)]
-    assert rows(home, "SELECT column_name FROM duckdb_columns() WHERE NOT internal AND comment IS NULL") == []
+    comments = "SELECT comment FROM duckdb_tables() UNION ALL SELECT comment FROM duckdb_views()"
+    assert rows(home, f"SELECT count(comment) FROM ({comments})") == [(len(schema.tables()),)]
+    columns = "FROM duckdb_columns() WHERE NOT internal AND schema_name = 'main'"
+    assert set(rows(home, f"SELECT table_name, column_name, comment {columns}")) == {
+        (table.name, column.name, column.comment) for table in schema.tables() for column in table.columns
+    }
 
 
 def test_an_override_outranks_a_label_and_a_wallet_gets_no_category(labelled):

@@ -9,7 +9,7 @@ from ethgraph.errors import EthgraphError
 from ethgraph.home import Home
 from ethgraph.pipeline.publishing import publish
 from ethgraph.pipeline.setup import init
-from ethgraph.publish import edition, tables
+from ethgraph.publish import scoring, tables
 from tests.chain import call, load_days
 from tests.tables import rows
 
@@ -72,7 +72,7 @@ def test_an_empty_warehouse_does_not_replace_good_tables(home, tmp_path):
 def test_an_interrupt_while_the_tables_are_written_stops_the_work_and_loses_nothing(
     home, script, monkeypatch
 ):
-    def interrupt(name):
+    def interrupt(*arguments):
         raise KeyboardInterrupt
 
     def endless(db, part, **parameters):
@@ -83,7 +83,7 @@ def test_an_interrupt_while_the_tables_are_written_stops_the_work_and_loses_noth
     load_days(home, {40: [call("bob", "dex")]})
     script.bots = {"amy"}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(edition, "import_module", interrupt)
+        patch.setattr(scoring, "classify", interrupt)
         patch.setattr(tables, "fill", endless)
         publish(home)
     ordinary = "SELECT ordinary_users FROM chain_activity WHERE grain = 'period'"

@@ -14,7 +14,10 @@ pytestmark = pytest.mark.services
 READ_ALL = """
 import duckdb, json, sys
 db = duckdb.connect(sys.argv[1], read_only=True)
-tables = db.sql("SELECT table_name, comment FROM duckdb_tables()").fetchall()
+tables = db.sql(
+    "SELECT table_name, comment FROM duckdb_tables() WHERE schema_name = 'main' "
+    "UNION ALL SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
+).fetchall()
 print(json.dumps({name: [comment, len(db.table(name).fetchall())] for name, comment in tables}))
 """
 

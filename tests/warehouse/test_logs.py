@@ -72,7 +72,7 @@ EVENTS = """SELECT name(address), address_text(topic0), topics, emitted, caused
     FROM events JOIN addresses USING (id) WHERE name(address) IN ('pool', 'router', 'kitty')"""
 TOKENS = """SELECT name(address), t.* EXCLUDE (id, period_start)
     FROM token_transfers t JOIN addresses USING (id)"""
-TYPES = "SELECT name(address), is_contract, type_evidence FROM account_types('infinity'::TIMESTAMP)"
+TYPES = "SELECT name(address), is_contract, type_evidence(type_rule) FROM account_types('infinity')"
 
 
 @pytest.fixture(scope="module", params=["with their period", "afterwards"])

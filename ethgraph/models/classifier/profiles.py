@@ -144,6 +144,7 @@ def _own_use(
         *(column for _, column in graph_traits(snapshot.graph, nodes[rows])),
         *(np.log1p(ratio(*pair)) for pair in per_call),
     ]
+    snapshot.release()
     entries = {}
     for bag, (row, key, count) in counted.items():
         kept = (count > 0) & (key != UNKNOWN)
@@ -199,6 +200,7 @@ def successful_calls(snapshot: Snapshot) -> np.ndarray:
     for start, stop in pairwise(snapshot.pair_offsets):
         kept = start + np.flatnonzero(pairs.recipient[start:stop] < contracts)
         calls += np.bincount(pairs.recipient[kept], pairs.count[kept] - pairs.failed[kept], contracts)
+        snapshot.release()
     made = snapshot.creations.filter(
         (pc.field("at") >= int(snapshot.periods[0].start.timestamp())) & (pc.field("node") < contracts)
     )

@@ -49,6 +49,7 @@ def steps_around(snapshot: Snapshot, nodes: np.ndarray) -> Iterator[Chunk]:
             exists = (run[other] == run[at]) & (np.abs(other - at) == 1) & (other >= 0)
             found[side] = np.where(exists, selector[other], UNKNOWN)
             found[f"{side}_soon"] = exists & (np.abs(time[other].astype(np.int64) - time[at]) <= SOON)
+        snapshot.release()
         yield found
         steps += np.bincount(row[at], minlength=len(nodes))
         row_of[nodes[steps >= ENOUGH]] = -1

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from ethgraph.graph.compiled import kernel
+from ethgraph.graph.compiled import kernel, unsigned
 from ethgraph.models.forecaster.dapps import Dapps
 from ethgraph.models.forecaster.inputs import Inputs
 from ethgraph.models.forecaster.selection import LOW_BITS, keep_best, key_of
@@ -94,9 +94,10 @@ def _offer(
     dapps_of: np.ndarray,
     best: _Best,
 ) -> None:
-    # Each has a last place, which takes what belongs to no dapp.
-    used_by, misses = np.full(len(best.counts) + 1, -1, np.int32), np.ones(len(best.counts) + 1)
+    # The last place of `used_by` takes what belongs to no dapp.
+    used_by, misses = np.full(len(best.counts) + 1, -1, np.int32), np.ones(len(best.counts))
     dapps, size = np.empty(chances.contract.shape[1], np.int32), best.keys.shape[1] // 2
+    columns = np.empty_like(dapps)
     for row, wallet in enumerate(chances.wallets):
         if not prospect[wallet]:
             continue
@@ -104,10 +105,11 @@ def _offer(
             used_by[dapps_of[target[link], 0]] = used_by[dapps_of[target[link], 1]] = wallet
         count = 0
         for column, contract in enumerate(chances.contract[row]):
-            dapps[count] = dapp = dapps_of[contract, 0]
-            wanted = (contract >= 0) & (dapp >= 0) & (used_by[dapp] != wallet)
-            misses[dapp] *= 1 - np.float64(chances.probability[row, column]) * wanted
-            count += wanted
+            dapps[count] = dapp = dapps_of[unsigned(max(contract, 0)), 0]
+            columns[count] = column
+            count += (contract >= 0) & (dapp >= 0) & (used_by[dapp] != wallet)
+        for place in range(count):
+            misses[dapps[place]] *= 1 - np.float64(chances.probability[row, columns[place]])
         for dapp in dapps[:count]:
             probability, misses[dapp] = 1 - misses[dapp], 1
             key = key_of(probability, wallet)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ethgraph.graph.compiled import inlined, kernel, prefetch, unsigned
+from ethgraph.graph.compiled import inlined, kernel, prefetch, prefetch_span, unsigned
 from ethgraph.models.forecaster.co_use import (
     EVER,
     KEPT,
@@ -171,14 +171,18 @@ def _retrieve(
             scratch.likeness,
         )
         for row in range(traits.starts[wallet], traits.starts[wallet + 1]):
-            prefetch(co_use.contract, co_use.spans[traits.trait[row], 0])
-            prefetch(co_use.rates, co_use.spans[traits.trait[row], 0])
+            start, end = co_use.spans[traits.trait[row], 0], co_use.spans[traits.trait[row], 1]
+            prefetch_span(co_use.contract, start, min(end, start + STRONGEST))
+            for entry in range(start, min(end, start + STRONGEST), RATES):
+                prefetch(co_use.rates, entry)
         for peer in range(peers):
             prefetch(calls.starts, scratch.peers[peer])
         for peer in range(peers):
-            for values in (calls.age, calls.weight):
-                prefetch(values, calls.starts[scratch.peers[peer]])
-            prefetch(calls.target, calls.starts[scratch.peers[peer]])
+            links = _span(calls.starts, scratch.peers[peer], PEER_LINKS)
+            for end_row in (links.start, links.stop - unsigned(1)):
+                prefetch(calls.target, end_row)
+                prefetch(calls.weight, end_row)
+                prefetch(calls.age, end_row)
         new = _choose_new(wallet, peers, width - own, calls, contracts, traits, co_use, scratch)
         for place in range(new):
             found.contract[index, own + place] = item_of(scratch.keys[place])
@@ -235,6 +239,8 @@ def _choose_new(
         """With no branch, which the processor could not foretell."""
         offered[unsigned(count)], before = contract, promise[unsigned(contract)]
         promise[unsigned(contract)] = before + (amount + 1e-12)
+        prefetch(scratch.column, contract)
+        prefetch(contracts.trend, contract)
         return count + (before == 0)
 
     count = 0

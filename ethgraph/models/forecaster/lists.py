@@ -1,10 +1,10 @@
-"""Streaming each wallet's two lists, and the dapps' audiences, to Parquet."""
+"""Streaming each wallet's two lists, and the dapps' audiences, to Arrow files."""
 
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+from pyarrow import feather
 
 from ethgraph.models.forecaster import audiences
 from ethgraph.models.forecaster.audiences import Audiences
@@ -14,16 +14,15 @@ from ethgraph.models.forecaster.ranker import Ranker
 from ethgraph.models.forecaster.scoring import LISTS, Scored, at_places, score_wallets
 from ethgraph.progress import working
 
-ADDRESS = pa.dictionary(pa.int32(), pa.binary(20))
 SCHEMA = pa.schema(
     {
-        "wallet": ADDRESS,
+        "wallet": pa.binary(20),
         "list": pa.dictionary(pa.int8(), pa.string()),
-        "rank": pa.int16(),
-        "contract": ADDRESS,
-        "probability": pa.float32(),
+        "offers": pa.list_(pa.int32()),
+        "probabilities": pa.list_(pa.float32()),
     }
 )
+"""A row for each list that is not empty, the likeliest first. `base_rates` has each offer's contract."""
 
 
 def write_forecasts(ranker: Ranker, inputs: Inputs, busy_contracts: int, out: Path) -> None:
@@ -31,9 +30,8 @@ def write_forecasts(ranker: Ranker, inputs: Inputs, busy_contracts: int, out: Pa
     history, snapshot, dapps = inputs.history, inputs.snapshot, Dapps(inputs, busy_contracts)
     ours, by_co_use = (Audiences(inputs, dapps, size) for size in (audiences.SIZE, audiences.JUDGED))
     expected, done = np.zeros((len(LISTS), len(history.contracts) + 1)), 0
-    options = {"use_dictionary": SCHEMA.names[:-1], "write_statistics": False, "store_schema": False}
     with (
-        pq.ParquetWriter(out / "wallet_forecasts.parquet", SCHEMA, **options) as writer,
+        pa.ipc.new_file(out / "wallet_forecasts.arrow", SCHEMA) as writer,
         working("Forecasting", lambda: 100 * done / max(len(history.wallets), 1)),
     ):
         for scored in score_wallets(ranker, inputs, np.arange(len(history.wallets))):
@@ -54,24 +52,27 @@ def write_forecasts(ranker: Ranker, inputs: Inputs, busy_contracts: int, out: Pa
         "base_rates": _base_rates(inputs, expected[:, :-1]),
     }
     for name, table in tables.items():
-        pq.write_table(table, out / f"{name}.parquet", store_schema=False)
+        feather.write_feather(table, out / f"{name}.arrow", "uncompressed")
 
 
 def _lists(inputs: Inputs, scored: Scored) -> pa.Table:
     history, snapshot, listed = inputs.history, inputs.snapshot, scored.top >= 0
-    row, kind, place = listed.nonzero()
-    contracts = pa.array(at_places(scored.contract, scored.top)[listed]).dictionary_encode()
-    wallets = snapshot.addresses(history.wallets[scored.ours.wallets])
+    lengths = listed.sum(axis=2)
+    row, kind = lengths.nonzero()
+    offsets = pa.array(np.append(0, lengths[row, kind].cumsum()), pa.int32())
+    offers = _offer(at_places(scored.contract, scored.top), np.arange(len(LISTS), dtype=np.int32)[:, None])
     columns = [
-        pa.DictionaryArray.from_arrays(row.astype(np.int32), wallets),
+        snapshot.addresses(history.wallets[scored.ours.wallets[row]]),
         pa.DictionaryArray.from_arrays(kind.astype(np.int8), LISTS),
-        (place + 1).astype(np.int16),
-        pa.DictionaryArray.from_arrays(
-            contracts.indices, snapshot.addresses(history.contracts[contracts.dictionary.to_numpy()])
-        ),
-        at_places(scored.ours.probability, scored.top)[listed],
+        pa.ListArray.from_arrays(offsets, offers[listed]),
+        pa.ListArray.from_arrays(offsets, at_places(scored.ours.probability, scored.top)[listed]),
     ]
     return pa.table(columns, SCHEMA)
+
+
+def _offer(contract: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    """The number of a contract in one of the lists."""
+    return (contract * len(LISTS) + kind).astype(np.int32, copy=False)
 
 
 def _base_rates(inputs: Inputs, expected: np.ndarray) -> pa.Table:
@@ -81,6 +82,7 @@ def _base_rates(inputs: Inputs, expected: np.ndarray) -> pa.Table:
     wallets = len(history.wallets) - history.users[contract] * (kind == LISTS.index("new"))
     return pa.table(
         {
+            "offer": _offer(contract, kind),
             "contract": inputs.snapshot.addresses(history.contracts[contract]),
             "list": pa.array(LISTS).take(kind),
             "base_rate": (expected[kind, contract] / wallets).astype(np.float32),

@@ -6,7 +6,7 @@ contract.
 
 import numpy as np
 
-from ethgraph.graph.compiled import inlined, prefetch, unsigned
+from ethgraph.graph.compiled import inlined, prefetch, prefetch_span, unsigned
 from ethgraph.models.forecaster.history import PAYERS, History
 from ethgraph.models.forecaster.traits import LATEST, Kind, Traits
 
@@ -57,7 +57,7 @@ def find_peers(
     first, last = traits.starts[wallet], traits.starts[wallet + 1]
     count, norm = 0, 0.0
     for row in range(first, last):
-        prefetch(traits.users, traits.place[row])
+        prefetch_span(traits.users, traits.place[row] - EACH_SIDE, traits.place[row] + EACH_SIDE + 1)
         prefetch(traits.user_starts, traits.trait[row])
         prefetch(rarity, traits.trait[row])
     for row in range(first, last):
@@ -79,9 +79,9 @@ def find_peers(
 
     # Each of these reads would miss the cache, so they are made in turns, and asked for early.
     for index in range(count):
-        prefetch(traits.trait, traits.starts[unsigned(peers[index])])
-        prefetch(traits.age, traits.starts[unsigned(peers[index])])
-        prefetch(traits.trait, traits.starts[unsigned(peers[index]) + unsigned(1)] - 1)
+        start, end = traits.starts[unsigned(peers[index])], traits.starts[unsigned(peers[index] + 1)]
+        prefetch_span(traits.trait, start, end)
+        prefetch_span(traits.age, start, end)
 
     alike, in_step = 0.05, 0.01
     for index in range(count):

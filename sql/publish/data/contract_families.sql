@@ -4,7 +4,7 @@ WITH contracts AS (SELECT id, address FROM coded SEMI JOIN known_contracts USING
 -- A proxy passes on most of its calls, which tells its implementation from a library.
 proxies AS MATERIALIZED (
     SELECT from_id AS id, arg_max(coded.address, (tx_count, coded.address)) AS implementation
-    FROM (FROM window_pairs WHERE delegated) JOIN received ON from_id = received.id JOIN coded ON to_id = coded.id
+    FROM delegated_pairs JOIN received ON from_id = received.id JOIN coded ON to_id = coded.id
     WHERE 2 * tx_count > tx_received
     GROUP BY from_id
 ),

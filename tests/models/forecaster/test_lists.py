@@ -1,6 +1,6 @@
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
+import pyarrow as pa
 import pytest
 
 from ethgraph.models import forecaster
@@ -106,7 +106,7 @@ def test_streaming_in_small_chunks_keeps_the_same_best(towns, model, tables, tmp
     monkeypatch.setattr(scoring, "BATCH", 20)
     monkeypatch.setattr(audiences, "SIZE", 5)
     table, audience = forecasts(towns, model, tmp_path)
-    assert pq.ParquetFile(tmp_path / "wallet_forecasts.parquet").num_row_groups > 5
+    assert pa.ipc.open_file(tmp_path / "wallet_forecasts.arrow").num_record_batches > 5
     expected = tables[1][tables[1]["rank"] <= 5]
     assert audience["dapp"].tolist() == expected["dapp"].tolist()
     np.testing.assert_allclose(audience["probability"], expected["probability"], rtol=1e-4)

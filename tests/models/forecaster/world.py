@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from benchmarks.forecaster_files import read_forecast
 from ethgraph.graph.snapshot import Parts, Snapshot, write
 from ethgraph.graph.tables import NEVER, Nodes, PeriodPairs, PeriodSelectors
 from ethgraph.models import forecaster
@@ -190,7 +190,7 @@ def forecasts(snapshot, model, out, options=None, answers=None):
 
 def written(out, name):
     """One of a forecast's files, with names for addresses."""
-    table = pq.read_table(out / f"{name}.parquet").to_pandas()
+    table = read_forecast(out, name)
     for column in {"wallet", "contract"}.intersection(table):
         table[column] = [address.rstrip(b"\0").decode() for address in table[column]]
     return table

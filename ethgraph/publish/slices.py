@@ -1,0 +1,78 @@
+"""The window's accounts in order of address, a slice at a time.
+
+Joining and sorting all pairs at once would spill several times their size to disk. Rows are instead dealt to
+their account's slice, and each slice is grouped, joined and sorted in memory.
+"""
+
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ethgraph import database
+from ethgraph.database import Connection
+from ethgraph.graph.compiled import map_ahead
+
+SLICE_PAIRS = 2_000_000
+DEALT_ROWS = 1 << 20
+_ACCOUNT = np.dtype([("address", "V20"), ("deployer", np.int32), ("is_contract", bool)], align=True)
+
+
+class Slices:
+    def __init__(self, db: Connection, since: datetime, folder: Path) -> None:
+        accounts, ids, pairs = database.row(db, "publish/slices/sizes", since=since)
+        self._folder, self._width = folder, accounts // (pairs // SLICE_PAIRS + 1) + 1
+        self.bounds = [(first, first + self._width) for first in range(0, accounts, self._width)]
+        """Each slice's first place, which is a rowid of `window_accounts`, and the next one's."""
+        self._batches: dict[tuple[str, int], list[int]] = defaultdict(list)
+        # Looking an id up in an array takes a tenth of the time of a join.
+        self._place_of, self._accounts = np.zeros(ids + 1, np.int32), np.zeros(accounts, _ACCOUNT)
+        self._accounts["deployer"] = -1
+        for batch in database.select(db, "publish/slices/places").to_arrow_reader(DEALT_ROWS):
+            places, addresses = batch["place"].to_numpy(), batch["address"].cast(pa.binary(20))
+            self._place_of[batch["id"].to_numpy()] = places
+            self._accounts["address"][places] = np.frombuffer(addresses.buffers()[1], "V20", len(batch))
+            self._accounts["is_contract"][places] = batch["is_contract"].to_numpy(zero_copy_only=False)
+        made, deployers = database.select(db, "publish/slices/deployers").fetchnumpy().values()
+        self._accounts["deployer"][self._place_of[made]] = deployers
+
+    def deal(self, name: str, rows: pa.RecordBatchReader) -> None:
+        """Each row has the `id` of one of the accounts, and gains its `place`."""
+        schema, written = rows.schema.append(pa.field("place", pa.int32())), 0
+
+        def by_slice(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, np.ndarray]:
+            places = self._place_of[batch["id"].to_numpy()]
+            slices = (places // self._width).astype(np.uint16)
+            placed = batch.append_column("place", pa.array(places))
+            return placed.take(slices.argsort(kind="stable")), np.bincount(slices)
+
+        with pa.ipc.new_file(self._folder / name, schema) as file:
+            for ordered, counts in map_ahead(by_slice, rows):
+                for number, end in zip(np.flatnonzero(counts), counts.cumsum()[counts > 0], strict=True):
+                    file.write_batch(ordered[end - counts[number] : end])
+                    self._batches[name, number].append(written)
+                    written += 1
+
+    def rows(self, name: str, number: int, *columns: str) -> pa.Table:
+        """What was dealt to one slice: all its columns, or these."""
+        with pa.OSFile(str(self._folder / name)) as source:
+            names = pa.ipc.open_file(source).schema.names
+            wanted = pa.ipc.IpcReadOptions(included_fields=list(map(names.index, columns)))
+            file = pa.ipc.open_file(source, options=wanted)
+            return pa.Table.from_batches(map(file.get_batch, self._batches[name, number]), file.schema)
+
+    def with_ends(self, pairs: pa.RecordBatch) -> pa.RecordBatch:
+        """Adds what is known of the accounts `from_id` and `to_id`."""
+        for end in ("from", "to"):
+            found = self._accounts.take(self._place_of[pairs[f"{end}_id"].to_numpy()])
+            addresses = pa.py_buffer(found["address"].copy().view(np.uint8))
+            columns = {
+                "address": pa.Array.from_buffers(pa.binary(20), len(found), [None, addresses]),
+                "deployer": pa.array(found["deployer"]),
+                "contract": pa.array(found["is_contract"]),
+            }
+            for name, column in columns.items():
+                pairs = pairs.append_column(f"{end}_{name}", column)
+        return pairs

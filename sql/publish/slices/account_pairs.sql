@@ -1,0 +1,13 @@
+INSERT INTO published.account_pairs
+SELECT
+    address_text(from_address), address_text(to_address), if(internal, 'internal', 'normal'),
+    if(from_contract, 'ca', 'eoa'), if(to_contract, 'ca', 'eoa'), to_deployer = from_id,
+    tx_count, failed_count, value_wei, ether(value_wei), first_seen, last_seen
+FROM slice_pairs;
+
+INSERT INTO contacts
+SELECT to_id, false, internal, from_id, calls, epoch(last_seen) FROM slice_pairs WHERE calls > 0 AND to_contract
+UNION ALL
+SELECT from_id, true, true, to_id, calls, epoch(last_seen) FROM slice_pairs WHERE calls > 0 AND internal AND from_contract;
+
+INSERT INTO delegated_pairs SELECT from_id, to_id, tx_count FROM slice_pairs WHERE delegated;

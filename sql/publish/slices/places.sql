@@ -1,0 +1,1 @@
+SELECT rowid::INTEGER AS place, id, address, is_contract FROM window_accounts;

@@ -1,0 +1,1 @@
+SELECT id, tx_received, wei_received, last_seen FROM received;
