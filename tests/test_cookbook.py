@@ -44,9 +44,10 @@ INSERT INTO token_activity (address, standard, transfers, amount, symbol, decima
 DELETE FROM answer_quality WHERE value NOT IN ('dex', 'bridge', 'games');
 INSERT INTO dapp_audiences (dapp, rank, wallet, probability)
 VALUES ('uniswap', 101, '{A}', 0.125), ('uniswap', 1, '{D}', 0.25), ('bazaar', 1, '{B}', 0.125);
-INSERT INTO wallet_forecasts (wallet, list, contract, probability) VALUES
-    ('{A}', 'all', '{MARKET}', 0.9), ('{B}', 'new', '{MARKET}', 0.5), ('{D}', 'new', '{MARKET}', 0.2),
-    ('{D}', 'new', '{POOL}', 0.4);
+INSERT INTO packed.forecast DEFAULT VALUES;
+INSERT INTO packed.offers (offer, contract) VALUES (0, '{MARKET}'), (1, '{POOL}');
+INSERT INTO packed.lists VALUES
+    ('{A}', 'all', [0], [0.9]), ('{B}', 'new', [0], [0.5]), ('{D}', 'new', [1, 0], [0.4, 0.2]);
 """
 WEEK_1, WEEK_2 = date(2024, 4, 1), date(2024, 4, 8)
 ANSWERS = {

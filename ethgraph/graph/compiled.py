@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 unsigned = np.uint64  # an index of this type needs no test for a negative one
 AHEAD = 32  # how many steps of a loop a prefetch runs ahead
+CACHE_LINE = 16  # in numbers of 32 bits
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ethgraph.graph.compiled import inlined, kernel, unsigned
+from ethgraph.graph.compiled import CACHE_LINE, inlined, kernel, prefetch, unsigned
 from ethgraph.models.classifier.draws import leaps
 from ethgraph.models.classifier.evidence import Rows, Scheme
 from ethgraph.models.classifier.profiles import BAGS
@@ -88,6 +88,7 @@ def _exchange(
     """Adds each input's weights to its row's sum, or, `backward`, that sum to its weights."""
     state, present = unsigned(seed) * multipliers[1] + increments[1], np.empty(BAG_COUNT, np.bool_)
     kept, chosen = np.empty(len(weights), np.uint8), np.empty(len(weights) + 1, np.uint32)
+    inputs, amounts = np.empty(len(weights) + 1, np.uint32), np.empty(len(weights) + 1, np.float32)
     for_terms, for_traits = (1 / (1 - TERM_DROPOUT), 1 / (1 - TRAIT_DROPOUT)) if drops else (1.0, 1.0)
 
     def choose(length: int) -> int:
@@ -98,14 +99,14 @@ def _exchange(
             count += unsigned(kept[i])
         return count
 
-    def exchange(total: Any, input_: int, amount: float) -> Any:
-        if backward:
-            accumulate(weights, (input_, 0), total * amount)
-            return total
-        return total + load(weights, (input_, 0), like) * amount
-
     for place, row in enumerate(rows):
         total, first = load(sums, (place, 0), like), unsigned(offsets[row])
+        later = rows[min(place + 1, len(rows) - 1)]
+        for entry in range(offsets[later], offsets[later + 1], CACHE_LINE):
+            prefetch(terms, entry)
+            prefetch(values, entry)
+        for trait in range(0, traits.shape[1], CACHE_LINE):
+            prefetch(traits[later], trait)
         for i in range(BAG_COUNT):
             present[i] = _kept(state * multipliers[i] + increments[i], drops, BAG_DROPOUT)
         state = state * multipliers[BAG_COUNT] + increments[BAG_COUNT]
@@ -114,10 +115,11 @@ def _exchange(
         for i in range(length):
             kept[i] = _kept(state * multipliers[i] + increments[i], drops, TERM_DROPOUT)
         state = state * multipliers[length] + increments[length]
+        count = unsigned(0)
         for i in range(choose(length)):
-            term = np.uint32(terms[first + chosen[i]])
-            if present[unsigned(bags[term])]:
-                total = exchange(total, term, values[first + chosen[i]] * scales[term] * for_terms)
+            inputs[count] = term = np.uint32(terms[first + chosen[i]])
+            amounts[count] = values[first + chosen[i]] * scales[term] * for_terms
+            count += unsigned(present[unsigned(bags[term])])
 
         length = unsigned(traits.shape[1])
         for i in range(length):
@@ -125,7 +127,14 @@ def _exchange(
             kept[i] = known & _kept(state * multipliers[i] + increments[i], drops, TRAIT_DROPOUT)
         state = state * multipliers[length] + increments[length]
         for i in range(choose(length)):
-            amount = traits[row, chosen[i]] * TRAIT_SCALE * for_traits
-            total = exchange(total, unsigned(len(bags)) + chosen[i], amount)
-        if not backward:
+            inputs[count] = unsigned(len(bags)) + chosen[i]
+            amounts[count] = traits[row, chosen[i]] * TRAIT_SCALE * for_traits
+            count += unsigned(1)
+
+        if backward:
+            for i in range(count):
+                accumulate(weights, (inputs[i], 0), total * amounts[i])
+        else:
+            for i in range(count):
+                total = total + load(weights, (inputs[i], 0), like) * amounts[i]
             store(sums, (place, 0), total)

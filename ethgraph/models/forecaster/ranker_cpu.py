@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from ethgraph.graph.compiled import inlined, kernel, prefetch, unsigned
+from ethgraph.graph.compiled import CACHE_LINE, inlined, kernel, prefetch, unsigned
 from ethgraph.nn.vector import accumulate, if_above, lanewise, load, store, total
 
 ONE_BITS = int(np.float32(1).view(np.int32))
@@ -18,7 +18,6 @@ LOG_OF_A_BIT = np.float32(np.log(2) / 2**23)
 """The bits of a float rise almost evenly with its logarithm, which they give for next to nothing."""
 ROWS = 4
 """A product takes so many rows at a time, which share each load. The sizes of layers are multiples."""
-CACHE_LINE = 16
 
 
 class Pairs(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ethgraph.graph.compiled import kernel
+from ethgraph.graph.compiled import kernel, map_ahead
 from ethgraph.models.forecaster.history import PAYERS, History, Links, offsets, rows_of, sortable
 
 
@@ -67,21 +67,21 @@ def find_traits(history: History) -> tuple[Traits, np.ndarray]:
     kinds, ages, held_for = (np.empty(starts[-1], type_) for type_ in (np.int8, np.float32, np.float32))
     user_starts, filled = np.zeros(1, np.int32), starts[:-1].copy()
 
-    def add(kind: Kind, first: int, first_place: int) -> np.ndarray:
-        """Returns where the users of each of this kind's traits end."""
-        wallet, numbers, age, first_age = _of_kind(history, kind)
-        rows = _take_turns(wallet, np.arange(len(wallet), dtype=np.int32), filled)
-        trait[rows], kinds[rows], ages[rows] = numbers + first, kind, age
-        distinct = len(history.contracts) if kind == Kind.CONTRACT else numbers.max(initial=-1) + 1
-        bounds = first_place + offsets(numbers, distinct)
+    def of_kind(kind: Kind) -> tuple[Kind, np.ndarray, tuple[np.ndarray, ...]]:
+        columns = _, _, age, _ = _of_kind(history, kind)
         latest_first = sortable(age, np.arange(len(age), dtype=np.int32))
         latest_first.sort()
-        places = _take_turns(numbers, latest_first.astype(np.int32), bounds[:-1].copy())
-        place[rows], users[places], held_for[places] = places, wallet, first_age
-        return bounds[1:]
+        return kind, latest_first.astype(np.int32), columns
 
-    for kind in Kind:
-        user_starts = np.append(user_starts, add(kind, len(user_starts) - 1, user_starts[-1]))
+    for kind, latest_first, (wallet, numbers, age, first_age) in map_ahead(of_kind, Kind, 1):
+        rows = _take_turns(wallet, np.arange(len(wallet), dtype=np.int32), filled)
+        trait[rows], kinds[rows], ages[rows] = numbers + (len(user_starts) - 1), kind, age
+        distinct = len(history.contracts) if kind == Kind.CONTRACT else numbers.max(initial=-1) + 1
+        bounds = user_starts[-1] + offsets(numbers, distinct)
+        places = _take_turns(numbers, latest_first, bounds[:-1].copy())
+        place[rows], users[places], held_for[places] = places, wallet, first_age
+        user_starts = np.append(user_starts, bounds[1:])
+        del latest_first, wallet, numbers, age, first_age, rows, places
     return Traits(starts, trait, kinds, ages, place, user_starts, users), held_for
 
 

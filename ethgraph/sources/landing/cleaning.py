@@ -66,7 +66,7 @@ def cleaner(home: Home) -> Iterator[Connection]:
         define_readers(db)
         db.create_function("dispatched_selectors", evm.dispatched_selectors, ["VARCHAR"], "VARCHAR[]")
         db.create_function("signature_hash", evm.signature_hash, ["VARCHAR"], "VARCHAR")
-        db.execute("SET preserve_insertion_order = false")
+        db.execute("SET preserve_insertion_order = false; SET partitioned_write_flush_threshold = 32768")
         db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
         db.execute("SET VARIABLE chain_id = ?", [home.chain.id])
         db.execute("SET VARIABLE foreign_types = ?", [foreign_types])
