@@ -19,7 +19,7 @@ from benchmarks.timing import report, work_folder
 
 DAYS = 90
 # The release's training is not timed, and what it learns from does not change the work of its `publish`.
-TRAINED_ON = {"release": 15, "ours": DAYS - 1}
+TRAINED_ON = {"release": 30, "ours": DAYS - 1}
 INIT = f"""
 import pathlib, sys
 from ethgraph.home import Home

@@ -37,19 +37,20 @@ def judge(
     trivial: Mapping[str, np.ndarray],
     rivals: Mapping[str, np.ndarray],
     groups: np.ndarray,
+    margin: float = 0,
 ) -> tuple[bool, str]:
     """Whether the candidate passes, and why.
 
     Each array holds one model's score, higher being better, on the same held-out rows. The candidate must
     beat the trivial baselines, and be no worse than a rival (the yardstick, the promoted model) by more
-    than the noise of a paired bootstrap. Rows with one value in `groups` are resampled together.
+    than `margin` and the noise of a paired bootstrap. Rows with one value in `groups` are resampled together.
     """
     ours = f"{figure} {candidate.mean():.3f}"
     for name, scores in trivial.items():
         if not candidate.mean() > scores.mean():
             return False, f"{ours} does not beat {name} ({scores.mean():.3f})"
     for name, scores in rivals.items():
-        if _worse_beyond_noise(candidate - scores, groups):
+        if _worse_beyond_noise(candidate - scores + margin, groups):
             return False, f"{ours} is worse than {name} ({scores.mean():.3f}) by more than noise"
     others = ", ".join(f"{name} {scores.mean():.3f}" for name, scores in {**trivial, **rivals}.items())
     return True, f"{ours} against {others}"

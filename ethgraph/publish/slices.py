@@ -52,7 +52,7 @@ class Slices:
             for ordered, counts in map_ahead(by_slice, rows):
                 for number, end in zip(np.flatnonzero(counts), counts.cumsum()[counts > 0], strict=True):
                     file.write_batch(ordered[end - counts[number] : end])
-                    self._batches[name, number].append(written)
+                    self._batches[name, int(number)].append(written)
                     written += 1
 
     def rows(self, name: str, number: int, *columns: str) -> pa.Table:

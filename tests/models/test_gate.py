@@ -27,3 +27,9 @@ def test_a_loss_beyond_noise_is_rejected_and_names_the_rival():
 def test_a_loss_on_one_dapp_is_noise_however_many_contracts_it_has():
     dapps = np.where(ROWS >= 300, 300, ROWS)
     assert judge("accuracy", right_on(0, 300), {}, {"the promoted model": right_on(0, 330)}, dapps)[0]
+
+
+def test_a_steady_loss_is_rejected_only_past_the_margin():
+    rival = {"extra_trees": np.full(len(ROWS), -0.001)}
+    assert judge("log-likelihood", np.full(len(ROWS), -0.005), {}, rival, ROWS, margin=0.01)[0]
+    assert not judge("log-likelihood", np.full(len(ROWS), -0.02), {}, rival, ROWS, margin=0.01)[0]

@@ -62,7 +62,7 @@ class _Embedding(torch.autograd.Function):
 
 
 @inlined
-def _kept(state: int, drops: bool, rate: float) -> bool:
+def _kept(state: np.uint64, drops: bool, rate: float) -> np.bool_:
     """By a state of the generator."""
     return (state >= unsigned(np.ceil(rate * 2**32)) << unsigned(32)) | (not drops)
 
@@ -91,7 +91,7 @@ def _exchange(
     inputs, amounts = np.empty(len(weights) + 1, np.uint32), np.empty(len(weights) + 1, np.float32)
     for_terms, for_traits = (1 / (1 - TERM_DROPOUT), 1 / (1 - TRAIT_DROPOUT)) if drops else (1.0, 1.0)
 
-    def choose(length: int) -> int:
+    def choose(length: np.uint64) -> np.uint64:
         """With no branch, which the processor could not foretell."""
         count = unsigned(0)
         for i in range(length):

@@ -25,6 +25,8 @@ from ethgraph.settings import Settings
 FEWEST_DAPPS = 20
 """To train on, and to compare a model with the starter on."""
 NEW_TO_STARTER = "new to the starter"
+LIKELIHOOD_MARGIN = 0.01
+"""The model never rules a class out. Where every guess is right, a rival that does would always beat it."""
 
 
 @unshared_products()
@@ -153,10 +155,10 @@ def _judge(
         return np.log(chances[rows, examples.truth(classes)] + LEAST_LIKELY, dtype=float)
 
     reasons = []
-    for figure, of in {"accuracy": accuracy, "log-likelihood": likelihood}.items():
+    for figure, of, margin in (("accuracy", accuracy, 0), ("log-likelihood", likelihood, LIKELIHOOD_MARGIN)):
         rivals = {name: of(probabilities) for name, probabilities in others.items()}
         trivial = {name: rivals.pop(name) for name in ["majority"] if name in rivals}
-        passed, reason = gate.judge(figure, of(ours), trivial, rivals, examples.dapps)
+        passed, reason = gate.judge(figure, of(ours), trivial, rivals, examples.dapps, margin)
         if not passed:
             return False, reason
         reasons.append(reason)

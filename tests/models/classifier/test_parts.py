@@ -194,7 +194,8 @@ def test_a_callers_steps_follow_time_with_an_approval_first_in_its_block():
         internal=np.zeros(4, bool),
         last_selector=np.array([7, APPROVE, 9, 7]),
     )
-    (steps,) = steps_around(SimpleNamespace(pairs=pairs, pair_offsets=[0, 4], contracts=3), np.array([0]))
+    snapshot = SimpleNamespace(pairs=pairs, pair_offsets=[0, 4], contracts=3, release=lambda: None)
+    (steps,) = steps_around(snapshot, np.array([0]))
     assert {name: column.tolist() for name, column in steps.items()} == {
         "row": [0, 0],
         "before": [APPROVE, -2],
