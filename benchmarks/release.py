@@ -19,6 +19,7 @@ from benchmarks import interfaces
 from benchmarks.timing import DATA, WORK, Cost, measure, report, work_folder
 
 RELEASE = "496eddd"
+ONLY_IT_NEEDS = ["leather==0.4.1", "tomli-w==1.2.0"]
 ROOT = Path(__file__).parents[1]
 
 
@@ -33,11 +34,11 @@ class Files:
 
 def released() -> Path:
     folder = WORK / RELEASE
-    if not (folder / "leather").exists():  # the one library that only the release needs
+    if not (folder / "tomli_w").exists():
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, "leather==0.4.1"]
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, *ONLY_IT_NEEDS]
         subprocess.run(pip, check=True, stdout=sys.stderr)
     return folder
 
