@@ -9,6 +9,7 @@ import argparse
 import time
 from collections.abc import Iterator
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,8 @@ from ethgraph.pipeline import labels
 from ethgraph.pipeline.ingest import ingest
 from ethgraph.pipeline.setup import init
 
-STEPS, WARM_UP = 60, 20
+STEPS, WARM_UP, ROUNDS = 60, 20, 3
+SIDES = ("ours", "pyg_layer_alone", "eager", "compiled")
 
 
 def simulated(folder: Path) -> Home:
@@ -100,7 +102,8 @@ def measure(home: Home) -> dict[str, dict[str, float]]:
         loss = torch.nn.functional.cross_entropy(logits, torch.from_numpy(truth)).item()
         return {"step_ms": 1000 * float(np.median(np.diff(clock[WARM_UP:]))), "loss": loss}
 
-    return {side: run(side) for side in ("ours", "pyg_layer_alone", "eager", "compiled")}
+    rounds = [{side: run(side) for side in SIDES} for _ in range(ROUNDS)]
+    return {side: min((each[side] for each in rounds), key=itemgetter("step_ms")) for side in SIDES}
 
 
 def main() -> None:

@@ -83,7 +83,7 @@ class HeteroGATv2(nn.Module):
         else:
             sources = project(inputs, list(self.source), layout.sources)
         targets = project(inputs, list(self.target), layout.targets)
-        out = attend(sources, targets, features, edge, message, self.attention[:, 0], layout)
+        out = attend(sources, targets, features, edge, message, self.attention.squeeze(1), layout)
         return out if self.root is None else out + project(inputs, list(self.root), layout.roots)
 
 

@@ -39,26 +39,29 @@ class Terms(NamedTuple):
         return cls(np.array([BAGS.index(bag) for bag, _ in terms], int), np.array(scales, np.float32))
 
 
-def embed(weights: Tensor, known: Terms, table: Rows, rows: np.ndarray, seed: int | None) -> Tensor:
+def embed(
+    weights: Tensor, bias: Tensor, known: Terms, table: Rows, rows: np.ndarray, seed: int | None
+) -> Tensor:
     """[rows, WIDTH]. `weights` has a row for each term, then for each trait. A `seed` draws dropout."""
     inputs = table.terms.indptr, table.terms.indices, table.terms.data, table.traits, rows.astype(np.int64)
     dropout = seed is not None, seed or 0, *leaps(BAG_COUNT + len(weights) + 1)
-    return _Embedding.apply(weights, (*inputs, *known, *dropout))
+    return _Embedding.apply(weights, bias, (*inputs, *known, *dropout))
 
 
 class _Embedding(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, weights: Tensor, given: tuple) -> Tensor:
+    def forward(ctx: Any, weights: Tensor, bias: Tensor, given: tuple) -> Tensor:
         ctx.given, ctx.shape = given, weights.shape
-        sums = torch.zeros(len(given[4]), WIDTH)
-        _exchange(*given, weights.detach().cpu().numpy(), sums.numpy(), False, zero(WIDTH))
+        sums = torch.empty(len(given[4]), WIDTH)
+        _exchange(*given, weights.numpy(force=True), bias.numpy(force=True), sums.numpy(), False, zero(WIDTH))
         return sums.to(weights.device)
 
     @staticmethod
-    def backward(ctx: Any, sums: Tensor) -> tuple[Tensor, None]:
-        gradient = torch.zeros(ctx.shape)  # torch aligns to a cache line, and numpy does not
-        _exchange(*ctx.given, gradient.numpy(), sums.cpu().contiguous().numpy(), True, zero(WIDTH))
-        return gradient.to(sums.device), None
+    def backward(ctx: Any, sums: Tensor) -> tuple[Tensor, Tensor, None]:
+        weights, bias = torch.zeros(ctx.shape), torch.zeros(WIDTH)  # torch aligns them, and numpy does not
+        given = sums.contiguous().numpy(force=True)
+        _exchange(*ctx.given, weights.numpy(), bias.numpy(), given, True, zero(WIDTH))
+        return weights.to(sums.device), bias.to(sums.device), None
 
 
 @inlined
@@ -81,11 +84,12 @@ def _exchange(
     multipliers: np.ndarray,
     increments: np.ndarray,
     weights: np.ndarray,
+    bias: np.ndarray,
     sums: np.ndarray,
     backward: bool,
     like: Any,
 ) -> None:
-    """Adds each input's weights to its row's sum, or, `backward`, that sum to its weights."""
+    """Sums the bias and each row's weighted inputs, or, `backward`, adds that sum to each of them."""
     state, present = unsigned(seed) * multipliers[1] + increments[1], np.empty(BAG_COUNT, np.bool_)
     kept, chosen = np.empty(len(weights), np.uint8), np.empty(len(weights) + 1, np.uint32)
     inputs, amounts = np.empty(len(weights) + 1, np.uint32), np.empty(len(weights) + 1, np.float32)
@@ -100,8 +104,7 @@ def _exchange(
         return count
 
     for place, row in enumerate(rows):
-        total, first = load(sums, (place, 0), like), unsigned(offsets[row])
-        later = rows[min(place + 1, len(rows) - 1)]
+        first, later = unsigned(offsets[row]), rows[min(place + 1, len(rows) - 1)]
         for entry in range(offsets[later], offsets[later + 1], CACHE_LINE):
             prefetch(terms, entry)
             prefetch(values, entry)
@@ -132,9 +135,12 @@ def _exchange(
             count += unsigned(1)
 
         if backward:
+            total = load(sums, (place, 0), like)
+            accumulate(bias, (0,), total)
             for i in range(count):
                 accumulate(weights, (inputs[i], 0), total * amounts[i])
         else:
+            total = like
             for i in range(count):
                 total = total + load(weights, (inputs[i], 0), like) * amounts[i]
-            store(sums, (place, 0), total)
+            store(sums, (place, 0), total + load(bias, (0,), like))

@@ -8,12 +8,12 @@ No gradient reaches W through a neighbour: the network would learn its training 
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from ethgraph.graph.adjacency import EDGE_FEATURES
 from ethgraph.models.classifier.embedding import TRAIT_SCALE, WIDTH, Terms, embed
@@ -53,31 +53,34 @@ class Network(nn.Module):
             contracts = self.own(around.table, around.rows, rng)
         seeds = block.targets[around.places]
         own = self.own(around.table, around.rows[seeds], rng) if rng else contracts[seeds]
-        inputs = contracts.relu_(), self._tensor(around.wallets * TRAIT_SCALE)
-        heard = self.layer(block, inputs, self._tensor(np.log1p(block.edge_features)))
-        heard = heard.index_select(0, self._tensor(around.places))
+        inputs = contracts.relu_(), self.tensor(around.wallets * TRAIT_SCALE)
+        heard = self.layer(block, inputs, self.tensor(np.log1p(block.edge_features)))
+        heard = heard.index_select(0, self.tensor(around.places))
         hidden = own + self.graph(self._dropped(heard, GRAPH_DROPOUT, rng))
         return self.head(self._dropped(hidden.relu(), DROPOUT, rng)), hidden
 
     def own(self, table: Rows, rows: np.ndarray, rng: np.random.Generator | None) -> Tensor:
-        return (
-            embed(self.inputs, self.terms, table, rows, int(rng.integers(2**62)) if rng else None) + self.bias
-        )
+        seed = int(rng.integers(2**62)) if rng else None
+        return embed(self.inputs, self.bias, self.terms, table, rows, seed)
 
     def _dropped(self, rows: Tensor, rate: float, rng: np.random.Generator | None) -> Tensor:
         if rng is None:
             return rows
-        return rows * self._tensor((rng.random(tuple(rows.shape), np.float32) >= rate) / np.float32(1 - rate))
+        return rows * self.tensor((rng.random(tuple(rows.shape), np.float32) >= rate) / np.float32(1 - rate))
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
+    def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.bias.device)
 
 
 def teach(network: Network, batches: Iterable[list[Lesson]], steps: int, rng: np.random.Generator) -> None:
     """For a fixed number of steps, so that no labels are spent on early stopping."""
-    descent = Descent(network.parameters(), DECAY)
+    descent, classes = Descent(network.parameters(), DECAY), network.head.out_features
+    smoothed = np.eye(classes, dtype=np.float32) * (1 - SMOOTHING) + SMOOTHING / classes
     for step, lessons in enumerate(batches):
-        logits = torch.cat([network(around, rng)[0] for around, _ in lessons])
-        truth = torch.from_numpy(np.concatenate([truth for _, truth in lessons])).to(logits.device)
-        loss = functional.cross_entropy(logits, truth, label_smoothing=SMOOTHING)
-        descent.step(loss, RATE * min(1, 2 - 2 * step / steps))
+        # Cross-entropy. torch's own takes a dozen small operators to smooth the labels.
+        scaled = smoothed / -sum(len(truth) for _, truth in lessons)
+        losses = (
+            network(around, rng)[0].log_softmax(1).flatten() @ network.tensor(scaled[truth].ravel())
+            for around, truth in lessons
+        )
+        descent.step(reduce(torch.add, losses), RATE * min(1, 2 - 2 * step / steps))
