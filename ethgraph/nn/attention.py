@@ -9,6 +9,7 @@ It is registered as `torch.ops.ethgraph.attend`. One number for each edge, α, i
 Edge features are data, and get no gradient.
 """
 
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -43,7 +44,8 @@ def attend(
     count, pieces = len(layout.roots.nodes), layout.pieces
     floats = (sources, targets, features, score_weight, message_weight, attention)
     _check(*floats, layout)
-    out, normalisers, _ = torch.ops.ethgraph.attend(*floats, *layout.segments, count + len(pieces.targets))
+    operator = torch.ops.ethgraph.attend if torch.compiler.is_compiling() else _Undispatched.apply
+    out, normalisers, _ = operator(*floats, *layout.segments, count + len(pieces.targets))
     if not len(pieces.targets):
         return out
     # A softmax over a segment is a softmax over its pieces' log-sums, times the softmax within each piece.
@@ -53,8 +55,8 @@ def attend(
     shares = shares / torch.zeros_like(shares).index_add(0, pieces.wholes, shares).index_select(
         0, pieces.wholes
     )
-    whole, partial = out.split([count, len(shares)])
-    return whole.index_add(0, pieces.targets, partial * shares[:, None])
+    whole, parts = out.split([count, len(shares)])
+    return whole.index_add(0, pieces.targets, parts * shares[:, None])
 
 
 def _check(
@@ -83,11 +85,15 @@ def _check(
 def _on_backend(name: str) -> Any:
     def run(*arguments: Any) -> Any:
         backend = import_module(BACKENDS[arguments[0].device.type])
-        plain = [each.detach().contiguous() if isinstance(each, Tensor) else each for each in arguments]
+        plain = [each.contiguous() if isinstance(each, Tensor) else each for each in arguments]
         count, rest = len(_FLOATS), len(_FLOATS) + len(Segments._fields)
-        return getattr(backend, name)(tuple(plain[:count]), Segments(*plain[count:rest]), *plain[rest:])
+        floats = tuple(each.detach() for each in plain[:count])
+        return getattr(backend, name)(floats, Segments(*plain[count:rest]), *plain[rest:])
 
     return run
+
+
+_forward, _backward = _on_backend("forward"), _on_backend("backward")
 
 
 def _forward_shapes(*arguments: Any) -> tuple[Tensor, ...]:
@@ -105,9 +111,20 @@ def _save(ctx: Any, inputs: Any, output: Any) -> None:
     ctx.save_for_backward(*inputs[:-1], output[2])
 
 
-def _gradients(ctx: Any, out: Tensor, normalisers: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
-    sources, targets, *weights = torch.ops.ethgraph.attend_backward(*ctx.saved_tensors, out, normalisers)
+def _gradients(backward: Any, ctx: Any, out: Tensor, normalisers: Tensor, _: Tensor) -> tuple:
+    sources, targets, *weights = backward(*ctx.saved_tensors, out, normalisers)
     return sources, targets, None, *weights, *[None] * (len(Segments._fields) + 1)
+
+
+class _Undispatched(torch.autograd.Function):
+    """The same operator. On a small block, torch's dispatcher takes longer than the kernels."""
+
+    backward = staticmethod(partial(_gradients, _backward))
+
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> tuple[Tensor, ...]:
+        _save(ctx, inputs, output := _forward(*inputs))
+        return output
 
 
 torch.library.define("ethgraph::attend", f"({_INPUTS}, SymInt rows) -> (Tensor, Tensor, Tensor)")
@@ -115,8 +132,10 @@ torch.library.define(
     "ethgraph::attend_backward",
     f"({_INPUTS}, Tensor alpha, Tensor d_out, Tensor d_normalisers) -> ({', '.join(['Tensor'] * 5)})",
 )
-torch.library.impl("ethgraph::attend", tuple(BACKENDS), _on_backend("forward"))
-torch.library.impl("ethgraph::attend_backward", tuple(BACKENDS), _on_backend("backward"))
+torch.library.impl("ethgraph::attend", tuple(BACKENDS), _forward)
+torch.library.impl("ethgraph::attend_backward", tuple(BACKENDS), _backward)
 torch.library.register_fake("ethgraph::attend", _forward_shapes)
 torch.library.register_fake("ethgraph::attend_backward", _backward_shapes)
-torch.library.register_autograd("ethgraph::attend", _gradients, setup_context=_save)
+torch.library.register_autograd(
+    "ethgraph::attend", partial(_gradients, torch.ops.ethgraph.attend_backward), setup_context=_save
+)
