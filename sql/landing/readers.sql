@@ -154,7 +154,7 @@ CREATE TEMP MACRO read_trace_type(x) AS
 -- 0,2,1 or 0_2_1 or [0, 2, 1], or 2.0 where pandas took the column for numbers. The top of the tree is ''.
 CREATE TEMP MACRO read_trace_address(x) AS
     CASE
-        WHEN regexp_full_match(x, '\d+(?:,\d+)*') THEN x
+        WHEN regexp_extract(x, '^\d+(?:,\d+)*$') <> '' THEN x
         WHEN regexp_full_match(x, '\d+\.0') THEN x[:-3]
         WHEN regexp_full_match(x, '[\[{]?(?:"?\d+"?(?:[,_ ] ?"?\d+"?)*)?[\]}]?')
             THEN array_to_string(regexp_extract_all(x, '\d+'), ',')
