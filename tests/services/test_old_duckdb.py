@@ -18,9 +18,11 @@ tables = db.sql(
     "SELECT table_name, comment FROM duckdb_tables() WHERE schema_name = 'main' "
     "UNION ALL SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
 ).fetchall()
+opened = {name: [comment, len(db.table(name).fetchall())] for name, comment in tables}
 db.close()
 duckdb.execute(f"ATTACH '{sys.argv[1]}' AS other (READ_ONLY); USE other")
-print(json.dumps({name: [text, len(duckdb.sql(f"FROM other.{name}").fetchall())] for name, text in tables}))
+assert all(len(duckdb.sql(f"FROM other.{name}").fetchall()) == count for name, (_, count) in opened.items())
+print(json.dumps(opened))
 """
 
 
